@@ -1,0 +1,17 @@
+"""The errors that pictale raises on purpose. Each message is written for the user."""
+
+
+class PictaleError(Exception):
+    """Anything that pictale can explain."""
+
+
+class InputError(PictaleError):
+    """A wrong call, or an input that stops the whole job."""
+
+
+class ModelUnavailableError(InputError):
+    """A pretrained model is neither on this machine nor downloadable."""
+
+
+class RecordingError(PictaleError):
+    """One recording cannot be used. The others go on."""

@@ -1,0 +1,179 @@
+"""A recipe: which experts to use, how to fuse them, and how to train and validate them."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from pictale.errors import InputError
+
+ExpertName = Literal["speech", "acoustic", "text", "image", "table"]
+EXPERTS: tuple[ExpertName, ...] = get_args(ExpertName)
+
+ModelName = Annotated[str, Field(min_length=1)]
+"""A hub name, with `@revision` if it is pinned, or a folder."""
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Transcription(Section):
+    model: ModelName = "openai/whisper-large-v3-turbo"
+
+
+class Speech(Section):
+    encoder: ModelName = "openai/whisper-tiny"
+    layer: int = -1
+
+
+class Text(Section):
+    encoder: ModelName | dict[str, ModelName] = "google-bert/bert-base-multilingual-cased"
+    layer: int = 8
+
+    @field_validator("encoder")
+    @classmethod
+    def _cover_every_language(cls, encoder: str | dict[str, str]) -> str | dict[str, str]:
+        if isinstance(encoder, dict) and "other" not in encoder:
+            raise ValueError("a table of encoders by language needs an entry named 'other'")
+        return encoder
+
+    def encoder_for(self, language: str | None) -> str:
+        if isinstance(self.encoder, str):
+            return self.encoder
+        return self.encoder.get(language or "other", self.encoder["other"])
+
+
+class Image(Section):
+    encoder: ModelName = "timm/resnet34.a1_in1k"
+
+
+class Network(Section):
+    fusion: Literal["product", "concat", "both"] = "product"
+    hidden: int = Field(64, ge=1, le=4096)
+    dropout: float = Field(0.0, ge=0, lt=1)
+
+
+class Loss(Section):
+    contrastive_weight: float = Field(1.0, ge=0)
+    temperature: float = Field(0.07, gt=0)
+    denominator: Literal["negatives", "all"] = "negatives"
+    balance: bool = True
+
+
+class Training(Section):
+    fine_tune: bool = False
+    epochs: int = Field(60, ge=1)
+    batch_size: int = Field(512, ge=1)
+    learning_rate: float = Field(3e-3, gt=0)
+    weight_decay: float = Field(0.1, ge=0)
+    inner_folds: int = Field(5, ge=1)
+
+
+class Validation(Section):
+    folds: int = Field(10, ge=2)
+    repeats: int = Field(1, ge=1, le=1000)
+
+
+class Recipe(Section):
+    """Every setting that shapes a result. `docs/recipes.md` explains each."""
+
+    experts: tuple[ExpertName, ...] = Field(EXPERTS, min_length=1)
+    seed: int = Field(0, ge=0, lt=2**31)
+    denoise: bool = False
+    transcription: Transcription = Transcription()
+    speech: Speech = Speech()
+    text: Text = Text()
+    image: Image = Image()
+    network: Network = Network()
+    loss: Loss = Loss()
+    training: Training = Training()
+    validation: Validation = Validation()
+
+    @field_validator("experts")
+    @classmethod
+    def _in_one_order(cls, experts: tuple[ExpertName, ...]) -> tuple[ExpertName, ...]:
+        return tuple(name for name in EXPERTS if name in experts)
+
+    def changed(self, changes: Mapping[str, Any], source: str = "recipe") -> Self:
+        """This recipe with other values for the keys that `changes` names, section by section."""
+        settings = self.model_dump()
+        for key, value in changes.items():
+            is_section = isinstance(settings.get(key), dict) and isinstance(value, Mapping)
+            settings[key] = {**settings[key], **value} if is_section else value
+        try:
+            return self.model_validate(settings)
+        except ValidationError as error:
+            raise InputError(f"{source}: {_explain(error)}") from None
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump())
+
+
+DEFAULT = Recipe()
+
+PAPER = DEFAULT.changed(
+    {
+        "experts": ["speech", "acoustic", "text", "image"],
+        "denoise": True,
+        "transcription": {"model": "openai/whisper-large-v3"},
+        "speech": {"layer": -1},
+        "text": {
+            "encoder": {
+                "en": "google-bert/bert-base-uncased",
+                "zh": "google-bert/bert-base-chinese",
+                "other": "google-bert/bert-base-multilingual-cased",
+            },
+            "layer": -1,
+        },
+        "loss": {"contrastive_weight": 1.0, "balance": False},
+        "training": {
+            "fine_tune": True,
+            "epochs": 10,
+            "batch_size": 16,
+            "learning_rate": 1e-5,
+            "weight_decay": 0.01,
+            "inner_folds": 1,
+        },
+    }
+)
+
+BUILT_IN = {"default": DEFAULT, "paper": PAPER}
+
+
+def load_recipe(source: Recipe | Path | str) -> Recipe:
+    """A built-in recipe by name, or a TOML file that changes the one named by its `base` key."""
+    if isinstance(source, Recipe):
+        return source
+    if source in BUILT_IN:
+        return BUILT_IN[str(source)]
+    choices = " or ".join(BUILT_IN)
+    try:
+        changes = tomllib.loads(Path(source).read_text(encoding="utf-8-sig"))
+    except OSError:
+        raise InputError(f"unknown recipe '{source}': give {choices}, or a TOML file") from None
+    except ValueError as error:
+        raise InputError(f"{source} is not TOML in UTF-8: {error}") from None
+    base = str(changes.pop("base", "default"))
+    if base not in BUILT_IN:
+        raise InputError(f"{source}: base is '{base}', but must be {choices}")
+    return BUILT_IN[base].changed(changes, str(source))
+
+
+def _explain(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    key = ".".join(part for part in problem["loc"][:2] if isinstance(part, str))
+    if problem["type"] != "extra_forbidden":
+        return f"{key} cannot be {problem['input']!r}. {problem['msg']}"
+    known = [
+        f"{name}.{inner}" if inner else name
+        for name, value in Recipe().model_dump().items()
+        for inner in (value if isinstance(value, dict) else [""])
+    ]
+    misplaced = [name for name in known if name.split(".")[-1] == key.split(".")[-1]]
+    (nearest, *_) = misplaced or difflib.get_close_matches(key, known, cutoff=0)
+    return f"there is no setting '{key}'. Did you mean '{nearest}'?"

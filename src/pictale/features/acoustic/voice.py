@@ -1,0 +1,29 @@
+"""Phonation, articulation and prosody, which all stand on one pitch track."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pictale.features.acoustic import articulation, phonation, prosody
+from pictale.features.acoustic.pitch import track_pitch
+from pictale.features.acoustic.waveform import Waveform
+
+_GROUPS = {"phonation": phonation, "articulation": articulation, "prosody": prosody}
+
+
+def _named_values(samples: NDArray[np.float32]) -> dict[str, float]:
+    waveform = Waveform.normalised(samples)
+    f0 = track_pitch(waveform)
+    return {
+        f"{prefix}.{name}": value
+        for prefix, group in _GROUPS.items()
+        for name, value in group.measure(waveform, f0).items()
+    }
+
+
+# Every recording has the same columns, so an empty one can list them.
+NAMES = tuple(_named_values(np.empty(0, np.float32)))
+
+
+def measure(samples: NDArray[np.float32]) -> NDArray[np.float64]:
+    """One value for each of `NAMES`."""
+    return np.array(list(_named_values(samples).values()))

@@ -34,6 +34,8 @@ class Recording:
     name: str
     audio: Clip | None = None
     transcript: Path | None = None
+    task: str | None = None
+    """The part of a CHAT transcript to use, where one file holds several: its `@G` title."""
     speakers: Path | None = None
     image: Path | None = None
     participant: str | None = None
@@ -75,6 +77,19 @@ class Exclusion:
 
 
 @dataclass(frozen=True)
+class Problem:
+    """Something wrong with a study. One that does not stop it is a warning."""
+
+    where: str
+    """A file, with its row if it has one."""
+    message: str
+    stops: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}"
+
+
+@dataclass(frozen=True)
 class Corpus:
     """The recordings that a reader found."""
 
@@ -84,6 +99,8 @@ class Corpus:
     recordings: tuple[Recording, ...]
     excluded: tuple[Exclusion, ...] = ()
     """What the reader itself had to leave out."""
+    problems: tuple[Problem, ...] = ()
+    """What the reader found wrong."""
 
 
 @dataclass(frozen=True)

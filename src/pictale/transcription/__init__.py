@@ -1,0 +1,1 @@
+"""Finds speech, tells speakers apart and recognises words."""

@@ -1,0 +1,63 @@
+"""Converts a Whisper model for CTranslate2, once, into the user's cache folder."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from pictale.errors import InputError
+from pictale.pretrained import Pretrained
+from pictale.progress import Progress
+
+
+def converted(model: Pretrained, progress: Progress) -> Path:
+    """The folder that holds `model` in CTranslate2's format."""
+    _require_whisper(model)
+    if _is_converted(model.folder):
+        return model.folder
+    folder = user_cache_path("pictale") / "whisper" / model.revision
+    if not _is_converted(folder):
+        progress.note(f"Converting {model.name} for fast transcription. This happens once.")
+        _convert(model, folder)
+    return folder
+
+
+def _is_converted(folder: Path) -> bool:
+    return (folder / "model.bin").exists()
+
+
+def _require_whisper(model: Pretrained) -> None:
+    try:
+        config = json.loads((model.folder / "config.json").read_bytes())
+    except ValueError as error:
+        raise InputError(f"the config.json of {model.name} is not JSON: {error}") from None
+    # A converted model no longer states its type, but only Whisper has tokens to suppress.
+    if config.get("model_type") != "whisper" and "suppress_ids" not in config:
+        raise InputError(
+            f"{model.name} is not a Whisper model: give --asr one, such as openai/whisper-small"
+        )
+    if _is_converted(model.folder) and not (model.folder / "tokenizer.json").exists():
+        raise InputError(f"{model.name} lacks tokenizer.json: copy it from the original model")
+
+
+def _convert(model: Pretrained, folder: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+    from transformers import AutoTokenizer
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, suffix=".part") as scratch:
+        part = Path(scratch) / "model"
+        # Whisper was trained in half precision, so loading it so loses nothing and halves memory.
+        converter = TransformersConverter(str(model.folder), load_as_float16=True)
+        try:
+            converter.convert(str(part), quantization="int8")
+            tokenizer = AutoTokenizer.from_pretrained(model.folder)
+        except Exception as error:  # A damaged model fails in any of three libraries.
+            raise InputError(f"{model.name} could not be converted: {error}") from error
+        tokenizer.backend_tokenizer.save(str(part / "tokenizer.json"))
+        try:
+            part.rename(folder)
+        except OSError:
+            if not _is_converted(folder):  # Or else another process finished first.
+                raise

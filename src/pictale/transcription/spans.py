@@ -1,0 +1,57 @@
+"""Arithmetic on stretches of time."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from pictale.records import Span
+
+Spans = tuple[Span, ...]
+
+
+def total(spans: Iterable[Span]) -> float:
+    """Their seconds, added up."""
+    return sum(span.duration for span in spans)
+
+
+def merged(spans: Iterable[Span], bridge: float = 0.0) -> Spans:
+    """In order and apart: spans that overlap, or lie within `bridge` seconds, become one."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if joined and span.start - joined[-1].end <= bridge:
+            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
+        elif span.duration > 0:
+            joined.append(span)
+    return tuple(joined)
+
+
+def gaps(spans: Iterable[Span]) -> Spans:
+    """The time between the spans."""
+    return tuple(Span(before.end, after.start) for before, after in pairwise(merged(spans)))
+
+
+def within(spans: Iterable[Span], limits: Iterable[Span]) -> Spans:
+    """The parts of `spans` that `limits` cover."""
+    ours, theirs = list(merged(spans)), list(merged(limits))
+    shared = []
+    while ours and theirs:
+        shared.append(
+            Span(max(ours[-1].start, theirs[-1].start), min(ours[-1].end, theirs[-1].end))
+        )
+        (ours if ours[-1].start > theirs[-1].start else theirs).pop()
+    return merged(span for span in shared if span.duration > 0)
+
+
+def without(spans: Iterable[Span], holes: Iterable[Span]) -> Spans:
+    """The parts of `spans` that `holes` do not cover."""
+    forever = float("inf")
+    return within(spans, gaps([Span(-forever, -1e18), *holes, Span(1e18, forever)]))
+
+
+def widened(spans: Iterable[Span], margin: float) -> Spans:
+    """With `margin` seconds more on either side."""
+    return merged(Span(span.start - margin, span.end + margin) for span in spans)
+
+
+def shifted(spans: Sequence[Span], offset: float) -> Spans:
+    """Later by `offset` seconds, to the millisecond."""
+    return tuple(Span(round(s.start + offset, 3), round(s.end + offset, 3)) for s in spans)

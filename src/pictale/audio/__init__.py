@@ -1,0 +1,16 @@
+"""Turns anything that FFmpeg decodes into 16 kHz mono samples."""
+
+from pictale.audio.container import ENDINGS, Header, probe
+from pictale.audio.decoding import MAX_SECONDS, SAMPLE_RATE, Samples, check_cut, decode, load
+
+__all__ = [
+    "ENDINGS",
+    "MAX_SECONDS",
+    "SAMPLE_RATE",
+    "Header",
+    "Samples",
+    "check_cut",
+    "decode",
+    "load",
+    "probe",
+]

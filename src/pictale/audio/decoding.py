@@ -1,0 +1,130 @@
+"""Decodes a stretch of a sound file to one channel at one rate."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from pictale.audio.container import SLACK_SECONDS, Header, opened, origin, probe
+from pictale.errors import RecordingError
+from pictale.records import Clip
+
+SAMPLE_RATE = 16_000
+MAX_SECONDS = 3 * 3600
+Samples = NDArray[np.float32]
+
+_RUN_UP_SECONDS = 1
+"""A decoder needs some frames after a seek before its output is right."""
+_OVERSHOOT_SECONDS = 1
+"""People round the end of a cut up."""
+_QUIET_PEAK = 0.05
+_MAX_GAIN = 1000
+
+
+def load(clip: Clip) -> Samples:
+    """The samples of a clip, with what it omits cut out."""
+    samples = decode(clip.path, clip.start, clip.end)
+    if not clip.omit:
+        return samples
+    kept = np.ones(len(samples), dtype=bool)
+    for span in clip.omit:
+        first, last = (round(max(t - clip.start, 0) * SAMPLE_RATE) for t in (span.start, span.end))
+        kept[first:last] = False
+    return samples[kept]
+
+
+def decode(path: Path, start: float = 0.0, end: float | None = None) -> Samples:
+    """The sound of a file from `start` to `end`, turned up if it is very quiet."""
+    expected = check_cut(Clip(path, start, end), probe(path))
+    with opened(path) as (container, stream):
+        seek_to = math.floor(start) - _RUN_UP_SECONDS
+        if seek_to > 0:
+            container.seek(round((seek_to + origin(stream)) * av.time_base))
+        frames = container.decode(stream)
+        first = next(frames, None)
+        if first is None:
+            raise RecordingError(f"{path} is empty: it has a header but no sound")
+        begins = first.time - origin(stream) if seek_to > 0 else 0.0
+        skipped = max(round((start - begins) * SAMPLE_RATE), 0)
+        seconds = (start + MAX_SECONDS if end is None else end) - begins
+        samples = _mono(_first_seconds(itertools.chain([first], frames), seconds))
+    stop = None if end is None else skipped + round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
+    samples = samples[skipped:stop]
+    found = len(samples) / SAMPLE_RATE
+    if found < 0.98 * expected - SLACK_SECONDS:
+        raise RecordingError(f"{path} is damaged: only {found:.1f} of {expected:.1f} s decode")
+    if not found:  # A few samples are too few for the resampler's filter, and make no sound.
+        return np.zeros(math.ceil(expected * SAMPLE_RATE), np.float32)
+    if not np.isfinite(samples).all():
+        raise RecordingError(f"{path} is damaged: some of its samples are not numbers")
+    return _audible(samples)
+
+
+def check_cut(clip: Clip, header: Header) -> float:
+    """The seconds in a clip. One that lies outside its file, or is past the limit, raises."""
+    end = header.seconds if clip.end is None else clip.end
+    if not 0 <= clip.start < min(end, header.seconds) or end > header.seconds + _OVERSHOOT_SECONDS:
+        to = "its end" if clip.end is None else f"{clip.end:g} s"
+        raise RecordingError(
+            f"{clip.path} lasts {header.seconds:.1f} s, so the cut from {clip.start:g} s to {to} "
+            "lies outside it"
+        )
+    seconds = min(end, header.seconds) - clip.start
+    if seconds > MAX_SECONDS:
+        raise RecordingError(
+            f"{clip.path} lasts {seconds / 3600:.1f} hours, and the limit for a recording is "
+            f"{MAX_SECONDS // 3600} hours: cut it with start and end in a manifest"
+        )
+    return seconds
+
+
+def _first_seconds(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[av.AudioFrame]:
+    for frame in frames:
+        yield frame
+        seconds -= frame.samples / frame.rate
+        if seconds < -SLACK_SECONDS:
+            return
+
+
+def _mono(frames: Iterable[av.AudioFrame]) -> Samples:
+    # Files that were joined end to end can change their format on the way.
+    runs = itertools.groupby(frames, lambda f: (f.rate, f.format.name, f.layout.nb_channels))
+    return np.concatenate([piece for _, run in runs for piece in _mixed(_resampled(run))])
+
+
+def _resampled(frames: Iterable[av.AudioFrame]) -> list[Samples]:
+    """Blocks of about a second, each with a row a sample and a column a channel."""
+    resampler = av.AudioResampler("flt", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
+    return [
+        np.array(block.to_ndarray(), np.float32).reshape(block.samples, -1)
+        for frame in itertools.chain(frames, [None])
+        for block in resampler.resample(frame)
+    ]
+
+
+def _mixed(blocks: list[Samples]) -> list[Samples]:
+    """The mean of the channels. A dead one does not count, and an inverted one is flipped."""
+    if not blocks or blocks[0].shape[1] == 1:
+        return [np.zeros(0, np.float32), *(block[:, 0] for block in blocks)]
+    products = np.sum([block.T.astype(float) @ block for block in blocks], axis=0)
+    energy = products.diagonal()
+    loudest = energy.argmax()
+    inverted = products[loudest] < -0.3 * np.sqrt(energy * energy[loudest])
+    live = max(np.count_nonzero(energy > 0.01 * energy[loudest]), 1)
+    weights = (np.where(inverted, -1, 1) / live).astype(np.float32)
+    for index, block in enumerate(blocks):  # In place, so that a long file is not held twice.
+        blocks[index] = block @ weights
+    return blocks
+
+
+def _audible(samples: Samples) -> Samples:
+    # The peak is a high quantile, so that the click of a button does not count.
+    peak = float(np.quantile(np.abs(samples), 0.999, overwrite_input=True))
+    if 0 < peak < _QUIET_PEAK:
+        samples *= min(_QUIET_PEAK / peak, _MAX_GAIN)
+        samples.clip(-1, 1, out=samples)
+    return samples

@@ -1,0 +1,115 @@
+"""Whatever a user names on the command line: corpora, audio, transcripts, or folders of them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pictale import audio, formats
+from pictale.corpora import sheets
+from pictale.corpora.files import absolute, files_under, unique_names
+from pictale.corpora.pictures import picture_file
+from pictale.corpora.problems import refuse
+from pictale.corpora.reading import survey
+from pictale.corpora.rows import grouped
+from pictale.errors import InputError
+from pictale.records import Clip, Corpus, Problem, Recording
+
+_RICHEST_FIRST = (".json", ".cha", ".textgrid", ".txt")
+
+
+def read_inputs(sources: Sequence[Path]) -> Corpus:
+    """The recordings in all the sources, each under a name of its own."""
+    if not sources:
+        raise InputError("give a corpus, an audio file, a transcript, or a folder of them")
+    sources = list(dict.fromkeys(map(absolute, sources)))
+    corpora: list[Corpus] = []
+    files: list[Path] = []
+    passed_over: list[Problem] = []
+    for source in sources:
+        is_corpus = source.is_dir() or source.suffix.lower() in sheets.ENDINGS
+        if not is_corpus:
+            if len(sources) == 1 and not source.exists():
+                raise InputError(f"{source} does not exist")
+            files.append(source)
+        elif corpus := survey(source):
+            refuse(source, corpus.problems)
+            corpora.append(corpus)
+        else:
+            used, unused = loose_files(source)
+            files += used
+            passed_over += unused
+    if files:
+        folder = Path(
+            os.path.commonpath([each if each.is_dir() else each.parent for each in sources])
+        )
+        corpora.append(Corpus(folder, "files", from_files(files), problems=tuple(passed_over)))
+    return corpora[0] if len(corpora) == 1 else _merged(corpora)
+
+
+def loose_files(folder: Path) -> tuple[list[Path], list[Problem]]:
+    """The audio and transcripts in a folder, and a warning about whatever else is there."""
+    endings = audio.ENDINGS | formats.ENDINGS | {".rttm"}
+    found = files_under(folder)
+    used = [path for path in found if path.suffix.lower() in endings]
+    if all(path.suffix.lower() == ".rttm" for path in used):
+        raise InputError(f"{folder} holds no manifest.csv, no audio and no transcripts")
+    others = [path.name for path in found if path.suffix.lower() not in endings]
+    names = ", ".join(others[:5]) + (f" and {len(others) - 5:,} more" if others[5:] else "")
+    message = f"passed over, as neither audio nor a transcript: {names}"
+    return used, [Problem(folder.name, message, stops=False)] if others else []
+
+
+def from_files(files: Iterable[Path]) -> tuple[Recording, ...]:
+    """A recording for each file. Audio takes the transcript and speaker times of its own name."""
+    namesakes = defaultdict(list)
+    for path in dict.fromkeys(files):
+        namesakes[path.with_suffix("")].append(path)
+    found: dict[Path, Recording] = {}
+    for paths in namesakes.values():
+        texts = (each for end in _RICHEST_FIRST for each in paths if each.suffix.lower() == end)
+        transcript = next(texts, None)
+        speakers = next((path for path in paths if path.suffix.lower() == ".rttm"), None)
+        sounds = [path for path in paths if path.suffix.lower() not in (*_RICHEST_FIRST, ".rttm")]
+        for path in sounds:
+            found[path] = Recording("", Clip(path), transcript, speakers=speakers)
+        if transcript and not sounds:
+            found[transcript] = Recording("", transcript=transcript)
+    names = unique_names(found)
+    return tuple(replace(each, name=names[path], origin=path.name) for path, each in found.items())
+
+
+def _merged(corpora: Sequence[Corpus]) -> Corpus:
+    """One corpus of several. A recording's or a person's name that two share gets its corpus's."""
+    titles = unique_names({corpus.source for corpus in corpora})
+    names = _shared([{each.name for each in corpus.recordings} for corpus in corpora])
+    people = _shared([{each.participant for each in corpus.recordings} for corpus in corpora])
+    recordings = []
+    for corpus in corpora:
+        for each in corpus.recordings:
+            title = titles[corpus.source]
+            name = f"{title}/{each.name}" if each.name in names else each.name
+            person = (
+                f"{title}/{each.participant}" if each.participant in people else each.participant
+            )
+            image = picture_file(corpus, each)
+            recordings.append(replace(each, name=name, participant=person, image=image))
+    if twice := [name for name, own in grouped(recordings, lambda r: r.name).items() if own[1:]]:
+        raise InputError(f"duplicate recording name '{twice[0]}': give each input only once")
+    layouts = {corpus.layout for corpus in corpora}
+    return Corpus(
+        corpora[0].source,
+        layouts.pop() if len(layouts) == 1 else "files",
+        tuple(recordings),
+        tuple(each for corpus in corpora for each in corpus.excluded),
+        tuple(each for corpus in corpora for each in corpus.problems),
+    )
+
+
+def _shared(groups: Iterable[Iterable[str | None]]) -> set[str]:
+    seen: set[str] = set()
+    shared: set[str] = set()
+    for name in (name for group in groups for name in group if name):
+        (shared if name in seen else seen).add(name)
+    return shared

@@ -1,0 +1,20 @@
+"""Stops a job over all of its problems at once."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pictale.errors import InputError
+from pictale.records import Problem
+
+_SHOWN = 200
+
+
+def refuse(source: Path, problems: Iterable[Problem]) -> None:
+    """Raise one error that lists the problems that stop a job, if there are any."""
+    lines = [str(problem) for problem in problems if problem.stops]
+    if len(lines) == 1:
+        raise InputError(lines[0])
+    if lines:
+        more = [f"and {len(lines) - _SHOWN:,} more"] if len(lines) > _SHOWN else []
+        heading = f"{source} has {len(lines):,} problems:"
+        raise InputError("\n  ".join([heading, *lines[:_SHOWN], *more]))

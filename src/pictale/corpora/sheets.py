@@ -1,0 +1,136 @@
+"""Reads a table as people save it: CSV with any usual separator, or an Excel workbook."""
+
+import csv
+import io
+import itertools
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pictale.corpora.workbooks import worksheets
+from pictale.errors import InputError
+from pictale.textfiles import as_text, read_bytes
+
+ENDINGS = frozenset({".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"})
+MAX_ROWS = 100_000
+MAX_BYTES = 500_000_000
+
+_SEPARATORS = ",;\t|"
+_TITLE_ROWS = 50
+"""How far down the header may stand."""
+_MISSING = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "-", "–", "—", ".", "?"}
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2060"))
+
+
+@dataclass(frozen=True)
+class Row:
+    """The filled cells of a row, by their column's name in lower case."""
+
+    origin: str
+    cells: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    columns: Mapping[str, str]
+    """Each column's name in lower case, and as it was written."""
+    rows: tuple[Row, ...]
+
+
+def read_sheet(path: Path, expected: Collection[str]) -> Sheet:
+    """The table under the header that names most of the `expected` columns."""
+    content = read_bytes(path, MAX_BYTES, InputError)
+    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return _from_workbook(path, content, expected)
+    text = as_text(content, path, InputError)
+    heads = {each: _head(_lines(text, each, path, strict=False), expected) for each in _SEPARATORS}
+    separator = max(heads, key=lambda each: heads[each][0])
+    return _under_header(path, _lines(text, separator, path, strict=True), heads[separator][1])
+
+
+def fold(text: str) -> str:
+    """What is the same in two spellings that differ only in case, width or spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _from_workbook(path: Path, content: bytes, expected: Collection[str]) -> Sheet:
+    with worksheets(path, content) as pages:
+        heads = {title: _head(rows(), expected) for title, rows in pages.items()}
+        best = max(heads, key=lambda title: heads[title][0])
+        named = heads[best][0][0]
+        rivals = [title for title, (score, _) in heads.items() if named and score[0] == named]
+        if len(rivals) > 1:
+            raise InputError(
+                f"{path} has several sheets that could be the table ({', '.join(rivals)}): "
+                "keep one, or save it as a file of its own"
+            )
+        return _under_header(path, pages[best](), heads[best][1], ragged=True)
+
+
+def _lines(text: str, separator: str, path: Path, strict: bool) -> Iterator[list[str]]:
+    """With `strict`, a quotation mark that swallows the rest of the file is an error."""
+    end = "\0"
+    source = itertools.chain(io.StringIO(text), [end])
+    row = 0
+    try:
+        for row, cells in enumerate(csv.reader(source, delimiter=separator, skipinitialspace=True)):
+            if cells != [end] and cells and cells[-1].endswith(end):
+                row -= 1
+                raise csv.Error
+            yield [] if cells == [end] else cells
+    except csv.Error:
+        if strict:
+            raise InputError(f"{path}, row {row + 2}: a quotation mark is never closed") from None
+
+
+def _head(lines: Iterable[Sequence[str]], expected: Collection[str]) -> tuple[tuple[int, int], int]:
+    """How much the likeliest header looks like one, and its index."""
+    top = [{fold(_clean(cell)) for cell in line} for line in itertools.islice(lines, _TITLE_ROWS)]
+    scores = [(len(names.intersection(expected)), len(names - {""})) for names in top] or [(0, 0)]
+    return max(scores), scores.index(max(scores))
+
+
+def _under_header(
+    path: Path, lines: Iterable[Sequence[str]], header_index: int, ragged: bool = False
+) -> Sheet:
+    numbered = itertools.islice(enumerate(lines, start=1), header_index, None)
+    header = [_clean(cell) for cell in next(numbered, (0, []))[1]]
+    if not any(header):
+        raise InputError(f"{path} is empty")
+    keys = [fold(name) for name in header]
+    if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
+        raise InputError(f"{path} has more than one column named '{twice[0]}': rename or drop one")
+    columns = {key: name for key, name in zip(keys, header, strict=True) if key}
+    rows: list[Row] = []
+    for number, line in numbered:
+        cells = [_clean(cell) for cell in line]
+        origin = f"{path.name}, row {number}"
+        if any(cells[len(header) :]) and not ragged:
+            raise InputError(
+                f"{path}, row {number}: it has {len(cells)} cells under {len(header)} column "
+                "names. Put quotation marks around a value that holds the separator"
+            )
+        if not any(cells) or all(fold(a) == b for a, b in zip(cells, keys, strict=False)):
+            continue  # A blank row, or the header again where two tables were joined.
+        filled = {}
+        for index, cell in enumerate(cells):
+            if cell and cell.lower() not in _MISSING:
+                key = keys[index] if index < len(keys) and keys[index] else f"unnamed {index + 1}"
+                columns.setdefault(key, key)
+                filled[key] = cell
+        if filled:
+            rows.append(Row(origin, filled))
+        if len(rows) > MAX_ROWS:
+            raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows")
+    return Sheet(path, columns, tuple(rows))
+
+
+def _clean(cell: str) -> str:
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell.translate(_INVISIBLE))
+    cell = cell.strip()
+    # Exports write ="007" to stop Excel from dropping the zeros.
+    return cell[2:-1].strip() if cell.startswith('="') and cell.endswith('"') else cell

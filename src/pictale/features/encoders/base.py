@@ -1,0 +1,104 @@
+"""What all encoders share: every window is encoded, and the real frames are averaged."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils.checkpoint import checkpoint
+
+transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+
+
+class Encoder(nn.Module, ABC):
+    """Turns inputs of any length into one vector each."""
+
+    width: int
+    group_length: int
+    """Windows run together up to this total length on a CPU, and many times that on a GPU."""
+    kept_length: int
+    """Training keeps activations for this much of a batch, and recomputes those of the rest."""
+    padding_allowed = 0.2
+
+    @abstractmethod
+    def prepare(self, source: Any) -> NDArray[Any]:
+        """The array that stands for `source`, with time along its first axis."""
+
+    @abstractmethod
+    def windows(self, prepared: Tensor) -> Sequence[Tensor]:
+        """The pieces of one input, each short enough for the model."""
+
+    @abstractmethod
+    def encode(self, windows: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        """The frames of padded windows, and which frames are real. `real` marks the input's."""
+
+    def embed(self, source: Any) -> NDArray[Any]:
+        # The cores are shared out by recording, which also keeps a result apart from their number.
+        torch.set_num_threads(1)
+        with torch.inference_mode():
+            vector: Tensor = self([self.prepare(source)])[0]
+        return vector.cpu().numpy()
+
+    def forward(self, inputs: Sequence[NDArray[Any]]) -> Tensor:
+        device = next(self.parameters()).device
+        owned = [
+            (owner, window)
+            for owner, prepared in enumerate(inputs)
+            for window in self.windows(torch.tensor(prepared, device=device))
+        ]
+        sums = torch.zeros(len(inputs), self.width + 1, device=device)
+        length = 0
+        for group in self._similar(owned, self.group_length * (16 if device.type == "cuda" else 1)):
+            owners, windows = zip(*group, strict=True)
+            length += sum(map(len, windows))
+            if torch.is_grad_enabled() and length > self.kept_length:
+                totals = checkpoint(self._totals, *windows, use_reentrant=False)
+            else:
+                totals = self._totals(*windows)
+            sums = sums.index_add(0, torch.tensor(owners, device=device), totals)
+        return sums[:, :-1] / sums[:, -1:]
+
+    def _totals(self, *windows: Tensor) -> Tensor:
+        """For each window, the sum of its real frames, and then their count."""
+        padded = pad_sequence(list(windows), batch_first=True)
+        lengths = torch.tensor([len(window) for window in windows], device=padded.device)
+        real = torch.arange(padded.shape[1], device=padded.device) < lengths[:, None]
+        frames, real = self.encode(padded, real)
+        weights = real[..., None].float()
+        return torch.cat([(frames.float() * weights).sum(dim=1), weights.sum(dim=1)], dim=1)
+
+    def _similar(
+        self, owned: list[tuple[int, Tensor]], limit: int
+    ) -> Iterator[list[tuple[int, Tensor]]]:
+        """Groups of windows of similar length, so that little time goes on padding."""
+        group: list[tuple[int, Tensor]] = []
+        for owner, window in sorted(owned, key=lambda pair: -len(pair[1])):
+            longest = len(group[0][1]) if group else 0
+            is_full = (len(group) + 1) * longest > limit
+            if is_full or len(window) < longest * (1 - self.padding_allowed):
+                yield group
+                group = []
+            group.append((owner, window))
+        yield group
+
+
+def evenly(sequence: Tensor, longest: int) -> tuple[Tensor, ...]:
+    """`sequence` in as few equal pieces as fit within `longest`, so that none is a stub."""
+    return sequence.tensor_split(-(-len(sequence) // longest))
+
+
+def load_transformer(folder: Path) -> Any:
+    return transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+
+
+def depth(layer: int, count: int) -> int:
+    """How many of `count` layers run before `layer` is read. Layer -1 is the last."""
+    if not 1 <= abs(layer) <= count:
+        raise ValueError(f"it has layers 1 to {count}, and the recipe asks for layer {layer}")
+    return layer if layer > 0 else count + 1 + layer

@@ -1,0 +1,97 @@
+"""Each expert's view of a recording.
+
+A view holds just what its features depend on, so it is its own cache key, and it holds no label.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pictale import audio
+from pictale.errors import RecordingError
+from pictale.features.encoders import EncoderSpec
+from pictale.records import Clip
+
+_SHORTEST_SECONDS = 0.1
+
+
+class View(Protocol):
+    @property
+    def encoder(self) -> EncoderSpec | None:
+        """The pretrained model that reads this view, if it needs one."""
+
+    def read(self) -> Any | None:
+        """What the encoder is given, or else the measures themselves. None is an abstention."""
+
+
+@dataclass(frozen=True)
+class SpeechView:
+    clip: Clip
+    denoise: bool
+    encoder: EncoderSpec
+
+    def read(self) -> audio.Samples | None:
+        return _sound(self.clip, self.denoise)
+
+
+@dataclass(frozen=True)
+class AcousticView:
+    clip: Clip
+    denoise: bool
+    encoder: None = None
+
+    def read(self) -> NDArray[np.float64] | None:
+        from pictale.features import acoustic
+
+        samples = _sound(self.clip, self.denoise)
+        return None if samples is None else acoustic.measure(samples)
+
+
+@dataclass(frozen=True)
+class TextView:
+    text: str
+    encoder: EncoderSpec
+
+    def read(self) -> str:
+        return " ".join(self.text.split())
+
+
+@dataclass(frozen=True)
+class ImageView:
+    path: Path
+    encoder: EncoderSpec
+
+    def read(self) -> Any:
+        from PIL import Image, ImageOps
+
+        try:
+            with Image.open(self.path) as file:
+                picture = ImageOps.exif_transpose(file).convert("RGBA")
+        except (OSError, Image.DecompressionBombError) as error:
+            raise RecordingError(f"{self.path} cannot be read as a picture: {error}") from None
+        # A line drawing on a transparent ground was seen on white.
+        paper = Image.new("RGBA", picture.size, "white")
+        return Image.alpha_composite(paper, picture).convert("RGB")
+
+
+@dataclass(frozen=True)
+class TableView:
+    row: tuple[float, ...]
+    encoder: None = None
+
+    def read(self) -> NDArray[np.float64]:
+        return np.array(self.row)
+
+
+def _sound(clip: Clip, denoise: bool) -> audio.Samples | None:
+    samples = audio.load(clip)
+    if len(samples) < _SHORTEST_SECONDS * audio.SAMPLE_RATE or np.ptp(samples) == 0:
+        return None
+    if denoise:
+        from pictale.denoise import denoise as without_noise
+
+        return without_noise(samples)
+    return samples

@@ -48,7 +48,7 @@ def decode(path: Path, start: float = 0.0, end: float | None = None) -> Samples:
         first = next(frames, None)
         if first is None:
             raise RecordingError(f"{path} is empty: it has a header but no sound")
-        begins = first.time - origin(stream) if seek_to > 0 else 0.0
+        begins = (first.time or 0.0) - origin(stream) if seek_to > 0 else 0.0
         skipped = max(round((start - begins) * SAMPLE_RATE), 0)
         seconds = (start + MAX_SECONDS if end is None else end) - begins
         samples = _mono(_first_seconds(itertools.chain([first], frames), seconds))

@@ -26,7 +26,7 @@ class Numbers:
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Self:
-        marks = set()
+        marks: set[str] = set()
         for cell in map(_folded, cells):
             plain, grouped = _PLAIN.fullmatch(cell), _GROUPED.fullmatch(cell)
             if plain and not grouped:

@@ -10,13 +10,11 @@ from pictale import audio, formats
 from pictale.corpora import sheets
 from pictale.corpora.files import absolute, files_under, unique_names
 from pictale.corpora.pictures import picture_file
-from pictale.corpora.problems import refuse
+from pictale.corpora.problems import refuse, some
 from pictale.corpora.reading import survey
 from pictale.corpora.rows import grouped
 from pictale.errors import InputError
 from pictale.records import Clip, Corpus, Problem, Recording
-
-_RICHEST_FIRST = (".json", ".cha", ".textgrid", ".txt")
 
 
 def read_inputs(sources: Sequence[Path]) -> Corpus:
@@ -50,14 +48,13 @@ def read_inputs(sources: Sequence[Path]) -> Corpus:
 
 def loose_files(folder: Path) -> tuple[list[Path], list[Problem]]:
     """The audio and transcripts in a folder, and a warning about whatever else is there."""
-    endings = audio.ENDINGS | formats.ENDINGS | {".rttm"}
+    endings = {*audio.ENDINGS, *formats.ENDINGS, ".rttm"}
     found = files_under(folder)
     used = [path for path in found if path.suffix.lower() in endings]
     if all(path.suffix.lower() == ".rttm" for path in used):
         raise InputError(f"{folder} holds no manifest.csv, no audio and no transcripts")
     others = [path.name for path in found if path.suffix.lower() not in endings]
-    names = ", ".join(others[:5]) + (f" and {len(others) - 5:,} more" if others[5:] else "")
-    message = f"passed over, as neither audio nor a transcript: {names}"
+    message = f"passed over, as neither audio nor a transcript: {some(others)}"
     return used, [Problem(folder.name, message, stops=False)] if others else []
 
 
@@ -68,10 +65,10 @@ def from_files(files: Iterable[Path]) -> tuple[Recording, ...]:
         namesakes[path.with_suffix("")].append(path)
     found: dict[Path, Recording] = {}
     for paths in namesakes.values():
-        texts = (each for end in _RICHEST_FIRST for each in paths if each.suffix.lower() == end)
+        texts = (each for end in formats.ENDINGS for each in paths if each.suffix.lower() == end)
         transcript = next(texts, None)
         speakers = next((path for path in paths if path.suffix.lower() == ".rttm"), None)
-        sounds = [path for path in paths if path.suffix.lower() not in (*_RICHEST_FIRST, ".rttm")]
+        sounds = [path for path in paths if path.suffix.lower() not in (*formats.ENDINGS, ".rttm")]
         for path in sounds:
             found[path] = Recording("", Clip(path), transcript, speakers=speakers)
         if transcript and not sounds:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from pictale.corpora import cells
 from pictale.corpora.files import Locator, unique_names
+from pictale.corpora.segments import interviewer_spans
 from pictale.corpora.sheets import Row, fold
 from pictale.corpora.visits import is_visit, visit_order
 from pictale.errors import InputError
@@ -63,7 +64,7 @@ class _RowReader:
         if not row.cells.keys() & {"path", "transcript", "recording"}:
             self.problems.append(Problem(row.origin, "it has no path, transcript or recording"))
             return None
-        return Recording(
+        recording = Recording(
             name=row.cells.get("recording", ""),
             audio=self._clip(row),
             transcript=self._cell(row, "transcript", self._files.find),
@@ -82,6 +83,19 @@ class _RowReader:
             details={key: cell for key, cell in row.cells.items() if key not in (*_FIELDS, TASK)},
             origin=row.origin,
         )
+        return self._with_segments(recording)
+
+    def _with_segments(self, recording: Recording) -> Recording:
+        """Speaker times in a table, not in RTTM, become what the clip omits."""
+        clip, table = recording.audio, recording.speakers
+        if not (clip and table and table.suffix.lower() == ".csv"):
+            return recording
+        try:
+            clip = replace(clip, omit=interviewer_spans(table))
+        except InputError as error:
+            message = f"{error}, so the speakers are told apart by their voices"
+            self.problems.append(Problem(recording.origin, message, stops=False))
+        return replace(recording, audio=clip, speakers=None)
 
     def _clip(self, row: Row) -> Clip | None:
         path = self._cell(row, "path", self._files.find)

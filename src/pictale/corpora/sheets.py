@@ -132,5 +132,7 @@ def _clean(cell: str) -> str:
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell.translate(_INVISIBLE))
     cell = cell.strip()
+    if cell.startswith(("'=", "'+", "'-", "'@")):  # The apostrophe keeps it from being a formula.
+        return cell[1:]
     # Exports write ="007" to stop Excel from dropping the zeros.
     return cell[2:-1].strip() if cell.startswith('="') and cell.endswith('"') else cell

@@ -60,10 +60,11 @@ def _number(visit: str) -> float:
 
 def _date(visit: str, styles: Iterable[str]) -> float:
     """The number of the day. The time is no part of it: one day is one visit."""
+    visit = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", visit)
     day = _DATE.fullmatch(visit)
     if day and not _NUMBERED.fullmatch(visit):
         parts = " ".join(re.findall(r"\d+|(?<!\d)[a-z]+", day[1]))
         for style in styles:
             with suppress(ValueError):
-                return datetime.strptime(parts, style).toordinal()
+                return float(datetime.strptime(parts, style).toordinal())
     raise ValueError(visit)

@@ -1,22 +1,17 @@
-"""Plain text: the participant's words, or lines that open with who speaks."""
+"""Plain text: the participant's words, or turns that open with who speaks."""
 
 import re
 
-from pictale.formats.speech import (
-    FormatError,
-    assemble,
-    speaker_named,
-    untimed,
-    utterances,
-    without_notes,
-)
+from pictale.formats.prose import speaker_named, without_remarks
+from pictale.formats.utterances import FormatError, Utterance, assemble, utterances_of
+from pictale.records import Recording
 from pictale.transcript import Speaker, Transcript, Turn
 
-_OPENING = re.compile(r"\*?(\w+(?: \w+)?) ?[:：](?!\d)(.*)")
+_OPENING = re.compile(r"\*?([^\W\d]\w{0,19}(?: \w{1,3})?) ?[:：](.*)")
 
 
-def parse(text: str) -> Transcript:
-    lines = [line for line in map(without_notes, text.splitlines()) if line]
+def parse(text: str, recording: Recording) -> Transcript:
+    lines = [line for line in map(without_remarks, text.splitlines()) if line]
     _refuse_unknown_speakers(lines)
     turns: list[tuple[Speaker, list[str]]] = [("participant", [])]
     for line in lines:
@@ -25,12 +20,13 @@ def parse(text: str) -> Transcript:
             turns.append((speaker, [opening[2]]))
         else:
             turns[-1][1].append(line)
-    return assemble(untimed(" ".join(said), Turn(None, None, who)) for who, said in turns)
+    return assemble(Utterance.of_text(" ".join(said), Turn(None, None, who)) for who, said in turns)
 
 
 def render(transcript: Transcript, name: str) -> str:
-    said = utterances(transcript)
-    if all(each.turn.speaker == "participant" for each in said):
+    said = [each for each in utterances_of(transcript) if each.words]
+    is_alone = all(each.turn.speaker == "participant" for each in said)
+    if is_alone and not _OPENING.fullmatch(transcript.text):
         return f"{transcript.text}\n"
     return "".join(f"{each.turn.speaker.capitalize()}: {each.text}\n" for each in said)
 

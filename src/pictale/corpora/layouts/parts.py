@@ -1,21 +1,16 @@
 """What the readers of the corpora share."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pictale import audio
 from pictale.corpora.files import child, children
 from pictale.corpora.sheets import Row, fold, read_sheet
 from pictale.errors import InputError
+from pictale.records import Exclusion
 
-
-def sounds(folder: Path | None, pattern: str) -> Iterator[tuple[Path, re.Match[str]]]:
-    """The audio files in a folder whose name, without its ending, fits a pattern."""
-    for path in children(folder) if folder else []:
-        match = re.fullmatch(pattern, path.stem, re.IGNORECASE)
-        if match and path.suffix.lower() in audio.ENDINGS:
-            yield path, match
+Entries = Iterator[Row | Exclusion]
 
 
 def descend(folder: Path, *names: str) -> Path:
@@ -25,34 +20,46 @@ def descend(folder: Path, *names: str) -> Path:
     return folder
 
 
-def tables(folders: Iterable[Path], *names: str) -> list[Path]:
-    """The files with these names, each from the first folder that has it."""
-    found = (next(filter(None, (child(each, name) for each in folders)), None) for name in names)
+def inside(folder: Path, *names: str) -> list[Path]:
+    """What a folder below this one holds, whatever the case of the names on the way."""
+    for name in names:
+        folder = child(folder, name) or folder / name
+    return children(folder)
+
+
+def by_stem(
+    paths: Iterable[Path], pattern: str = ".*", endings: Collection[str] = audio.ENDINGS
+) -> dict[str, Path]:
+    """The files whose name fits a pattern, by that name in lower case. WAV wins over MP3."""
+    return {
+        path.stem.lower(): path
+        for path in sorted(paths, key=lambda path: (path.stem, path.suffix.lower() == ".wav"))
+        if path.suffix.lower() in endings and re.fullmatch(pattern, path.stem, re.IGNORECASE)
+    }
+
+
+def tables(folder: Path, *names: str) -> list[Path]:
+    """The files with these names, in a folder or up to two above it."""
+    places = [folder, *folder.parents[:2]]
+    found = (next(filter(None, (child(each, name) for each in places)), None) for name in names)
     return list(filter(None, found))
 
 
-def facts(paths: Iterable[Path], columns: Mapping[str, str]) -> dict[str, Row]:
-    """The rows of some tables by their key, with `columns` renamed to the manifest's.
+def facts(paths: Iterable[Path], keys: Sequence[str], columns: Mapping[str, str]) -> dict[str, Row]:
+    """The rows of some tables, with `columns` renamed to the manifest's.
 
-    The key is the column that is renamed to `key`, in lower case and without a file's ending.
+    They are found by the cell under one of the `keys`, in lower case and without a file's ending.
     """
     found: dict[str, Row] = {}
     for path in paths:
-        sheet = read_sheet(path, columns)
-        if "key" not in map(columns.get, sheet.columns):
-            raise InputError(f"{path} has no column named {next(iter(columns))}")
-        for row in sheet.rows:
-            cells = {columns[name]: cell for name, cell in row.cells.items() if name in columns}
-            key = fold(re.sub(r"(?i)\.(wav|mp3)$", "", cells.pop("key", "")))
-            earlier = found.get(key, Row("", {}))
-            if clash := [
-                name for name in cells if earlier.cells.get(name, cells[name]) != cells[name]
-            ]:
-                raise InputError(
-                    f"{row.origin} and {earlier.origin} give {key} different {clash[0]}s"
-                )
-            if key:
-                found[key] = Row(row.origin, {**earlier.cells, **cells})
+        sheet = read_sheet(path, [*keys, *columns])
+        key = next((key for key in keys if key in sheet.columns), None)
+        if key is None:
+            raise InputError(f"{path} has no column named {keys[0]}")
+        for row in (row for row in sheet.rows if key in row.cells):
+            name = re.sub(r"\.(wav|mp3)$", "", fold(row.cells[key]))
+            cells = {columns[each]: cell for each, cell in row.cells.items() if each in columns}
+            found[name] = _joined(found.get(name), Row(row.origin, cells), name)
     return found
 
 
@@ -61,3 +68,17 @@ def entry(file: Path, known: Row | None = None, **cells: str | Path | None) -> R
     filled = {column: str(cell) for column, cell in cells.items() if cell}
     origin = known.origin if known else f"{file.parent.name}/{file.name}"
     return Row(origin, {**(known.cells if known else {}), **filled})
+
+
+def without_files(known: Mapping[str, Row], found: Collection[str]) -> Entries:
+    for name, row in known.items():
+        if name not in found:
+            yield Exclusion(name, f"{row.origin} lists it, but it has no file")
+
+
+def _joined(earlier: Row | None, row: Row, name: str) -> Row:
+    known = earlier.cells if earlier else {}
+    for column, cell in row.cells.items():
+        if earlier and fold(known.get(column, cell)) != fold(cell):
+            raise InputError(f"{row.origin}: the {column} of {name} differs from {earlier.origin}")
+    return Row(row.origin, {**known, **row.cells})

@@ -1,0 +1,176 @@
+"""Looks through a corpus's files, from their headers, for what would spoil a study."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pictale import audio
+from pictale.cache import file_digest
+from pictale.corpora.rows import grouped
+from pictale.errors import RecordingError
+from pictale.formats import read_transcript
+from pictale.records import Corpus, Exclusion, Problem, Recording
+
+_EQUIPMENT: dict[str, Callable[[audio.Header], str]] = {
+    "sample rate": lambda header: f"{header.sample_rate} Hz",
+    "codec": lambda header: header.codec,
+    "number of channels": lambda header: f"{header.channels}-channel",
+}
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a look at a corpus's files shows."""
+
+    problems: tuple[Problem, ...]
+    """The reader's own, and all that were found here."""
+    unusable: tuple[Exclusion, ...]
+    """The recordings with a file that cannot be read. Each is among the problems too."""
+    seconds: Mapping[str, float]
+    """The length of each recording whose audio can be read."""
+
+
+def examine(corpus: Corpus) -> Findings:
+    """Look at every file of a corpus, without decoding any audio."""
+    headers: dict[Path, audio.Header] = {}
+    seconds: dict[str, float] = {}
+    unusable = []
+    problems = [*corpus.problems]
+    problems += [Problem(each.recording, each.reason, stops=False) for each in corpus.excluded]
+    for recording in corpus.recordings:
+        faults = list(_file_faults(recording))
+        try:
+            if clip := recording.audio:
+                headers[clip.path] = headers.get(clip.path) or audio.probe(clip.path)
+                seconds[recording.name] = audio.check_cut(clip, headers[clip.path])
+        except RecordingError as error:
+            faults.insert(0, str(error))
+        unusable += [Exclusion(recording.name, fault) for fault in faults[:1]]
+        problems += [_warning(recording, fault) for fault in faults]
+    heard = [(r, headers[r.audio.path]) for r in corpus.recordings if r.audio and r.name in seconds]
+    problems += [
+        *_copies(corpus.recordings),
+        *_gaps(corpus.recordings),
+        *_disagreements(corpus.recordings),
+        *_lookalikes(corpus.recordings),
+        *_equipment_by_label(corpus.source.name, heard),
+    ]
+    return Findings(tuple(problems), tuple(unusable), seconds)
+
+
+def _warning(recording: Recording, message: str) -> Problem:
+    return Problem(recording.origin or recording.name, message, stops=False)
+
+
+def _file_faults(recording: Recording) -> Iterator[str]:
+    if recording.transcript:
+        try:
+            read_transcript(recording)
+        except RecordingError as error:
+            yield str(error)
+    for path in filter(None, (recording.speakers, recording.image)):
+        if not _size(path):
+            yield f"{path} does not exist, or is empty"
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
+def _copies(recordings: Sequence[Recording]) -> Iterator[Problem]:
+    """The same sound or text under two names, which can put one person in two folds."""
+
+    def content(identify: Callable[[Path], object]) -> Callable[[Recording], object]:
+        def key(recording: Recording) -> object:
+            clip = recording.audio
+            path = clip.path if clip else recording.transcript
+            try:
+                found = path and identify(path)
+            except (OSError, RecordingError):
+                found = None
+            return (found, clip and (clip.start, clip.end), recording.task) if found else None
+
+        return key
+
+    # Only files that agree in size and in a sample of their bytes are read to the end.
+    for sample, alike in grouped(recordings, content(_sample)).items():
+        twins = grouped(alike, content(file_digest)).values() if sample and alike[1:] else ()
+        for first, *others in twins:
+            for other in (each for each in others if each.name != first.name):
+                message = f"{other.name} is a duplicate of {first.name} ({first.origin})"
+                yield _warning(other, f"{message}: their content is the same")
+
+
+def _sample(path: Path) -> tuple[int, bytes] | None:
+    if not path.is_file() or not (size := _size(path)):
+        return None
+    with path.open("rb") as file:
+        file.seek(size // 2)
+        return size, file.read(256)
+
+
+def _gaps(recordings: Sequence[Recording]) -> Iterator[Problem]:
+    for column in ("participant", "label"):
+        lacking = [each for each in recordings if getattr(each, column) is None]
+        for recording in lacking if len(lacking) < len(recordings) else ():
+            yield _warning(recording, f"{recording.name} has no {column}, and is left out")
+
+
+def _disagreements(recordings: Sequence[Recording]) -> Iterator[Problem]:
+    for column in ("sex", "age", "mmse"):
+        filled = (each for each in recordings if getattr(each, column) is not None)
+        for first, *others in grouped(filled, lambda each: (each.person, each.visit)).values():
+            differing = (each for each in others if getattr(each, column) != getattr(first, column))
+            if other := next(differing, None):
+                message = f"the {column} of {first.person} differs from {first.origin}"
+                yield _warning(other, f"{message}, in the same visit")
+
+
+def _lookalikes(recordings: Sequence[Recording]) -> Iterator[Problem]:
+    """`007` is not `7`, but a spreadsheet may have turned one into the other."""
+    people = {each.participant: each for each in reversed(recordings) if each.participant}
+    for first, *others in grouped(people.values(), lambda each: each.person.lstrip("0")).values():
+        for other in others:
+            message = f"participants {other.person} and {first.person} count as two people"
+            yield _warning(other, f"{message}: if they are one, spell them alike")
+
+
+def _equipment_by_label(
+    where: str, heard: Sequence[tuple[Recording, audio.Header]]
+) -> Iterator[Problem]:
+    for quality, describe in _EQUIPMENT.items():
+        # A person counts once, however many recordings they made.
+        cases = {(r.person, r.label, describe(header)) for r, header in heard if r.label}
+        pairs = Counter((label, value) for _, label, value in cases)
+        labels = Counter(label for _, label, _ in cases)
+        values = Counter(value for _, _, value in cases)
+        total = len(cases)
+        links = {
+            (label, value): _correlation(both, labels[label], values[value], total)
+            for (label, value), both in sorted(pairs.items())
+        }
+        if links and _is_telling(max(links.values()), total):
+            label, value = max(links, key=links.__getitem__)
+            both = pairs[label, value]
+            message = (
+                f"the label lines up with the {quality}: {both} of {labels[label]} {label} "
+                f"participants have {value} audio, against {values[value] - both} of "
+                f"{total - labels[label]} others. A model can learn the equipment, not the speech"
+            )
+            yield Problem(where, message, stops=False)
+
+
+def _correlation(both: int, first: int, second: int, total: int) -> float:
+    """The phi coefficient of two properties, from how many cases have each and both."""
+    spread = first * (total - first) * second * (total - second)
+    return (total * both - first * second) / math.sqrt(spread) if spread else 0.0
+
+
+def _is_telling(phi: float, cases: int) -> bool:
+    """A link that is perfect, or else of some size and unlikely by chance (chi-squared, 1%)."""
+    return (phi > 0.999 and cases >= 4) or (phi >= 0.3 and cases * phi**2 >= 6.63)

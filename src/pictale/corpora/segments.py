@@ -1,0 +1,27 @@
+"""Speaker times as ADReSSo gives them: `speaker`, `begin` and `end` in milliseconds."""
+
+from pathlib import Path
+
+from pictale.corpora.cells import Numbers
+from pictale.corpora.sheets import read_sheet
+from pictale.errors import InputError
+from pictale.records import Span
+
+_COLUMNS = ("speaker", "begin", "end")
+
+
+def interviewer_spans(path: Path) -> tuple[Span, ...]:
+    """When someone other than `PAR` speaks."""
+    rows = read_sheet(path, _COLUMNS).rows
+    if not any(row.cells.get("speaker", "").upper() == "PAR" for row in rows):
+        raise InputError(f"{path} has no row whose speaker is PAR")
+    numbers = Numbers(frozenset("."))
+    spans = []
+    for row in (row for row in rows if row.cells.get("speaker", "").upper() != "PAR"):
+        try:
+            begin, end = (numbers.read(row.cells.get(key, "")) / 1000 for key in ("begin", "end"))
+        except ValueError:
+            raise InputError(f"{row.origin}: begin and end must be milliseconds") from None
+        if begin < end:
+            spans.append(Span(begin, end))
+    return tuple(sorted(spans, key=lambda span: span.start))

@@ -1,0 +1,59 @@
+"""Words, remarks and speakers' names, as transcribers type them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from pictale.transcript import Speaker
+
+_ROLES: dict[Speaker, str] = {
+    "participant": "participant par pat patient subject interviewee respondent p "
+    "受试者 受試者 被试 被試 患者 病人 参与者 參與者",
+    "interviewer": "interviewer inv int investigator examiner exa experimenter doctor dr clinician "
+    "researcher therapist tester oth other i 主试 主試 医生 醫生 醫師 访谈者 訪談者 施測者",
+}
+_SPEAKERS = {name: speaker for speaker, names in _ROLES.items() for name in names.split()}
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+"""Chinese characters and kana."""
+_WIDE = f"[{_UNSPACED}\u3000-\u303f\uff00-\uffef]"
+_SPACE_IN_UNSPACED = re.compile(f"(?<={_WIDE}) (?={_WIDE})")
+_CHARACTER = re.compile(f"[{_UNSPACED}]")
+_BEFORE_CHARACTER = re.compile(rf"(?=[{_UNSPACED}])|(?<={_WIDE})(?=\w)")
+_LONGEST_WORD = 4
+"""More Chinese characters than this without a space are a phrase."""
+_REMARK = re.compile(
+    r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|【[^【】]*】|\((?:[\d.:]+ ?(?:s|secs?|seconds?)?"
+    r"|(?:long |short )?(?:pause|laugh|cough|sigh|inaudible|unintelligible|noise|buzzer)[^()]*)\)",
+    re.IGNORECASE,
+)
+"""Such as `[laughs]`, `<noise>` or `(3 seconds)`."""
+
+
+def speaker_named(name: str) -> Speaker | None:
+    """Who is meant by a name such as `Patient`, `INV` or `Interviewer 2`."""
+    return _SPEAKERS.get(name.casefold().strip("0123456789 _"))
+
+
+def is_word(token: str) -> bool:
+    return any(character.isalnum() for character in token)
+
+
+def split(text: str) -> list[str]:
+    """The words of a text. In Chinese that is written without spaces, each character is one."""
+    words: list[str] = []
+    for token in text.split():
+        is_phrase = len(_CHARACTER.findall(token)) > _LONGEST_WORD
+        words += filter(is_word, _BEFORE_CHARACTER.split(token) if is_phrase else [token])
+    return words
+
+
+def join(pieces: Iterable[str]) -> str:
+    """Running text, with no spaces between Chinese characters."""
+    return _SPACE_IN_UNSPACED.sub("", " ".join(" ".join(pieces).split()))
+
+
+def without_remarks(text: str) -> str:
+    """What was said, on one line."""
+    text = re.sub(r"</\w+>", "", unicodedata.normalize("NFC", text))
+    return " ".join(_REMARK.sub(" ", text).split())

@@ -12,7 +12,7 @@ _PARTS = (voice,)
 NAMES: tuple[str, ...] = tuple(name for part in _PARTS for name in part.NAMES)
 
 # Part of the cache key: raise it whenever a value changes for the same audio.
-VERSION: int = 1
+VERSION: int = 2
 
 
 def measure(samples: NDArray[np.float32]) -> NDArray[np.float64]:

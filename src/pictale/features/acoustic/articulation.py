@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pictale.features.acoustic import spectrum
 from pictale.features.acoustic.contour import (
     Contour,
     frames_between,
@@ -11,16 +10,21 @@ from pictale.features.acoustic.contour import (
     summarise_with_changes,
 )
 from pictale.features.acoustic.formants import track_formants
-from pictale.features.acoustic.waveform import STEP, Floats, Indices, Waveform
+from pictale.features.acoustic.pitch import Pitch
+from pictale.features.acoustic.spectrum import bark_bands, cepstra
+from pictale.features.acoustic.waveform import COARSE_STEP, Indices, Waveform
 
-# Three half-overlapping windows cover the 40 ms on each side of a transition.
-_WINDOW_STARTS = np.array([-2, -1, 0]) * spectrum.WIDTH // 2
+# Three windows, 20 ms apart, lie within 40 ms of each transition. Their widths are DisVoice's.
+_REACH = 2 * COARSE_STEP
+_WINDOW_STARTS = (-_REACH, -COARSE_STEP, 0)
+_BARK_WIDTH = 256
+_MFCC_WIDTH = 640
 
 
-def measure(waveform: Waveform, f0: Floats) -> dict[str, float]:
-    onsets, offsets = runs(~np.isnan(f0))
-    frames, segments = frames_between(onsets, offsets, every=2)
-    f1, f2 = track_formants(waveform, frames).T
+def measure(waveform: Waveform, pitch: Pitch) -> dict[str, float]:
+    onsets, offsets = runs(~np.isnan(pitch.coarse))
+    frames, segments = frames_between(onsets, offsets)
+    f1, f2 = track_formants(waveform, frames * COARSE_STEP).T
     return (
         _transitions("onset", waveform, onsets)
         | _transitions("offset", waveform, offsets)
@@ -31,15 +35,14 @@ def measure(waveform: Waveform, f0: Floats) -> dict[str, float]:
 
 def _transitions(kind: str, waveform: Waveform, frames: Indices) -> dict[str, float]:
     # Where the recording cuts into the voice, the speaker has made no transition.
-    edges = frames * STEP
-    edges = edges[(edges >= spectrum.WIDTH) & (edges + spectrum.WIDTH <= len(waveform.samples))]
+    edges = frames * COARSE_STEP
+    edges = edges[(edges >= _REACH) & (edges + _REACH <= len(waveform.samples))]
     starts = np.add.outer(edges, _WINDOW_STARTS).ravel()
     transitions = np.repeat(np.arange(len(edges)), len(_WINDOW_STARTS))
-    columns = waveform.analyse(starts, spectrum.WIDTH, spectrum.bands_and_cepstra).T
 
     found: dict[str, float] = {}
-    for number, band in enumerate(columns[: spectrum.BARK_BANDS], start=1):
+    for number, band in enumerate(waveform.analyse(starts, _BARK_WIDTH, bark_bands).T, start=1):
         found |= summarise(f"{kind}_bark{number}", band)
-    for number, cepstrum in enumerate(columns[spectrum.BARK_BANDS :], start=1):
-        found |= summarise_with_changes(f"{kind}_mfcc{number}", Contour(cepstrum, transitions))
+    for number, mfcc in enumerate(waveform.analyse(starts, _MFCC_WIDTH, cepstra).T, start=1):
+        found |= summarise_with_changes(f"{kind}_mfcc{number}", Contour(mfcc, transitions))
     return found

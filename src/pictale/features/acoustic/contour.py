@@ -80,12 +80,12 @@ def runs(mask: NDArray[np.bool_]) -> tuple[Indices, Indices]:
     return edges[::2], edges[1::2]
 
 
-def frames_between(starts: Indices, stops: Indices, every: int = 1) -> tuple[Indices, Indices]:
-    """Frames `every` apart in each segment, and the segment that each lies in."""
-    counts = -((starts - stops) // every)
+def frames_between(starts: Indices, stops: Indices) -> tuple[Indices, Indices]:
+    """The frames of all the segments, and the segment that each lies in."""
+    counts = np.maximum(stops - starts, 0)
     segments = np.repeat(np.arange(len(counts)), counts)
     places = np.arange(len(segments)) - (np.cumsum(counts) - counts)[segments]
-    return starts[segments] + every * places, segments
+    return starts[segments] + places, segments
 
 
 def summarise(name: str, values: Floats, statistics: tuple[str, ...] = MOMENTS) -> dict[str, float]:

@@ -4,10 +4,12 @@ import numpy as np
 from scipy import fft
 
 from pictale.features.acoustic.linear_prediction import inverse_filters
-from pictale.features.acoustic.waveform import RATE, Floats, Indices, Waveform, centred
+from pictale.features.acoustic.waveform import RATE, Floats, Indices, Waveform
 
 _CEILING = 5500
+# Poles this near either end of the band shape its slope, and are no resonances.
 _MARGIN = 50
+_EMPHASIS_FROM = 50
 _ORDER = 10
 _WIDTH = 800
 _TAPER = np.exp(-48 * np.linspace(-0.5, 0.5, _WIDTH) ** 2).astype(np.float32)
@@ -17,7 +19,7 @@ def _correlation_weights() -> Floats:
     """Takes a power spectrum to the autocorrelation of its pre-emphasised band, in one product."""
     hertz = fft.rfftfreq(_WIDTH, 1 / RATE)
     angles = np.pi * hertz[hertz <= _CEILING] / _CEILING
-    emphasis = np.abs(1 - np.exp(-np.pi * _MARGIN / _CEILING - 1j * angles)) ** 2
+    emphasis = np.abs(1 - np.exp(-np.pi * _EMPHASIS_FROM / _CEILING - 1j * angles)) ** 2
     emphasis[[0, -1]] /= 2
     return np.asarray(emphasis * np.cos(np.outer(np.arange(_ORDER + 1), angles)))
 
@@ -25,9 +27,9 @@ def _correlation_weights() -> Floats:
 _WEIGHTS = _correlation_weights()
 
 
-def track_formants(waveform: Waveform, frames: Indices) -> Floats:
-    """Rows of F1 and F2 in Hz; NaN where the model has too few resonances."""
-    return waveform.analyse(centred(frames, _WIDTH), _WIDTH, _lowest_resonances)
+def track_formants(waveform: Waveform, places: Indices) -> Floats:
+    """Rows of F1 and F2 in Hz around the given samples; NaN where resonances are too few."""
+    return waveform.analyse(places - _WIDTH // 2, _WIDTH, _lowest_resonances)
 
 
 def _lowest_resonances(windows: Floats) -> Floats:

@@ -5,17 +5,28 @@ cheapest path through them, or through no voice at all.
 """
 
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft
+from scipy.ndimage import binary_dilation
 
-from pictale.features.acoustic.contour import runs
 from pictale.features.acoustic.linear_prediction import (
     autocorrelation,
     inverse_filters,
     residual_energy,
 )
-from pictale.features.acoustic.waveform import RATE, STEP, Floats, Indices, Waveform
+from pictale.features.acoustic.waveform import (
+    RATE,
+    STEP,
+    Floats,
+    Indices,
+    Waveform,
+    blockwise,
+    decibels,
+)
 
 LOWEST_F0 = 60
 HIGHEST_F0 = 350
@@ -25,9 +36,15 @@ _LONGEST_LAG = -(-RATE // LOWEST_F0)
 _REFERENCE = 120
 _WIDTH = _REFERENCE + _LONGEST_LAG + 1
 _FFT_SIZE = fft.next_fast_len(_WIDTH, real=True)
-_CANDIDATES = 6
-# Sound near this power, 56 dB under the recording's peak, is too faint to count as voice.
-_NOISE_POWER = 2.3e-6
+_CANDIDATES = 12
+# Sound near this level, against the recording's peak, is too faint to count as voice.
+_NOISE_DB = -56.3
+_NOISE_POWER = 10 ** (_NOISE_DB / 10)
+# Under this the audio has been muted, and says nothing of the room.
+_MUTED_DB = -90
+_BACKGROUND_PERCENTILE = 5
+_BACKGROUND_MARGIN_DB = 3
+_LEAST_BACKGROUND_DEPTH_DB = 25
 _LEAST_PEAK = 0.3
 _CLEAR_PEAK = 0.6
 
@@ -42,49 +59,91 @@ _LEVEL_COST = 0.5
 _CHANGE_WIDTH = 480
 _CHANGE_TAPER = np.hanning(_CHANGE_WIDTH).astype(np.float32)
 _CHANGE_ORDER = 18
-SHIFT = 0
-STAB = 1.03
+# White noise at this share of a window's power keeps its deepest valleys out of the comparison.
+_SPECTRAL_FLOOR = 0.03
+_PRE_EMPHASIS = 0.4
 
 
 @dataclass(frozen=True)
-class _Trellis:
+class Pitch:
+    """F0 in Hz, NaN where there is no voice: `fine` for every frame, `coarse` for every second.
+
+    The coarse track is searched on its own, so it passes over the briefest breaks and bursts.
+    """
+
+    fine: Floats
+    coarse: Floats
+
+
+class _Trellis(NamedTuple):
     """A row a frame. State 0 of `costs` is no voice, and the others are the candidate `periods`."""
 
+    frames: Indices
     periods: Floats
     costs: Floats
     onset_costs: Floats
     offset_costs: Floats
 
     def moves_into(self, rows: Indices) -> Floats:
-        """The cost of each move, as [row, state before, state after]."""
-        before, after = np.log(self.periods[rows - 1]), np.log(self.periods[rows])
-        glide = np.abs(after[:, None, :] - before[:, :, None])
-        octave_jump = _OCTAVE_JUMP_COST + np.abs(glide - np.log(2))
+        """The cost of each move from the row before, as [row, state before, state after]."""
+        glide = np.abs(np.log(self.periods[rows, None, :] / self.periods[rows - 1, :, None]))
+        glide = np.minimum(glide, _OCTAVE_JUMP_COST + np.abs(glide - np.log(2)))
+        elapsed = self.frames[rows] - self.frames[rows - 1]
         moves = np.zeros((len(rows), _CANDIDATES + 1, _CANDIDATES + 1))
-        moves[:, 1:, 1:] = _GLIDE_COST * np.minimum(glide, octave_jump)
+        moves[:, 1:, 1:] = glide * (_GLIDE_COST / elapsed)[:, None, None]
         moves[:, 0, 1:] = self.onset_costs[rows, None]
         moves[:, 1:, 0] = self.offset_costs[rows, None]
         return moves
 
 
-def track_pitch(waveform: Waveform) -> Floats:
-    """F0 in Hz for each frame, or NaN where there is no voice."""
-    frames = np.arange(waveform.frame_count)
-    candidates = waveform.analyse(frames * STEP + SHIFT, _WIDTH, _candidates)
+def track_pitch(waveform: Waveform) -> Pitch:
+    trellis = _build_trellis(waveform)
+    return Pitch(*(_track(trellis, waveform.frame_count, every) for every in (1, 2)))
+
+
+def _build_trellis(waveform: Waveform) -> _Trellis:
+    audible = _above_background(waveform)
+    candidates = _no_candidates(waveform.frame_count)
+    candidates[audible] = waveform.analyse(audible * STEP, _WIDTH, _candidates)
     periods, peaks = candidates[:, 0], candidates[:, 1]
+    # Voice cannot win far from a clear peak. So only the stretches around those are searched, each
+    # with two frames of no voice at its ends, one of which the coarse track sees.
+    possible = _widen(peaks.max(axis=1) > _CLEAR_PEAK)
+    peaks[~possible] = 0
+    frames = np.flatnonzero(_widen(possible))
+    costs = _state_costs(periods[frames], peaks[frames])
+    switches = blockwise(partial(_switch_costs, waveform), frames, size=4096)
+    return _Trellis(frames, periods[frames], costs, *switches.T)
 
-    # Voice cannot win far from a clear peak, so only the stretches around those are searched.
-    clear = np.pad(peaks.max(axis=1) > _CLEAR_PEAK, 2)
-    near = np.logical_or.reduce([clear[shift : shift + len(frames)] for shift in range(5)])
-    frames, periods, peaks = frames[near], periods[near], peaks[near]
-    trellis = _Trellis(periods, _state_costs(periods, peaks), *_switch_costs(waveform, frames))
-    starts, stops = runs(near)
-    states = _cheapest_paths(trellis, stops - starts)
 
+def _above_background(waveform: Waveform) -> Indices:
+    """Frames louder than the room. Mains hum has a pitch too, and would fill every pause."""
+    starts = np.arange(waveform.frame_count) * STEP
+    levels = waveform.analyse(starts, _WIDTH, decibels)
+    heard = levels[levels > _MUTED_DB]
+    if not heard.size:
+        return np.empty(0, np.intp)
+    # In a held vowel even the quietest frames are voice, so the room has to lie well below.
+    background = min(
+        np.percentile(heard, _BACKGROUND_PERCENTILE), heard.max() - _LEAST_BACKGROUND_DEPTH_DB
+    )
+    # A window that only ends in voice would pass on the pitch of the hum that it starts with.
+    levels = np.minimum(levels, waveform.analyse(starts, STEP, decibels))
+    return np.flatnonzero(levels > max(background + _BACKGROUND_MARGIN_DB, _NOISE_DB))
+
+
+def _widen(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return np.asarray(binary_dilation(mask, iterations=2))
+
+
+def _track(trellis: _Trellis, frame_count: int, every: int) -> Floats:
+    trellis = _Trellis._make(column[trellis.frames % every == 0] for column in trellis)
+    firsts = np.flatnonzero(np.diff(trellis.frames, prepend=-np.inf) > every)
+    states = _cheapest_paths(trellis, firsts)
     voiced = np.flatnonzero(states)
-    f0 = np.full(waveform.frame_count, np.nan)
-    f0[frames[voiced]] = RATE / periods[voiced, states[voiced] - 1]
-    return f0
+    f0 = np.full(frame_count, np.nan)
+    f0[trellis.frames[voiced]] = RATE / trellis.periods[voiced, states[voiced] - 1]
+    return f0[::every]
 
 
 def _cross_correlation(windows: Floats) -> Floats:
@@ -119,15 +178,19 @@ def _candidates(windows: Floats) -> Floats:
     order = np.argsort(rows + _voiced_costs(periods, peaks) / 2)
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
     best = ranks < _CANDIDATES
-    candidates = np.zeros((len(windows), 2, _CANDIDATES), np.float32)
-    candidates[:, 0] = _LONGEST_LAG
+    candidates = _no_candidates(len(windows))
     candidates[rows[best], :, ranks[best]] = np.column_stack([periods, peaks])[order[best]]
     return candidates
 
 
+def _no_candidates(count: int) -> Floats:
+    """Peaks of no height, at a period that is harmless to divide by."""
+    return np.tile(np.array([[_LONGEST_LAG], [0]], np.float32), (count, 1, _CANDIDATES))
+
+
 def _voiced_costs(periods: Floats, peaks: Floats) -> Floats:
     """A sound that repeats also repeats at twice its period, so long periods pay a little more."""
-    return 1 - peaks * (1 - _LONG_LAG_COST * periods / _LONGEST_LAG)
+    return np.asarray(1 - peaks * (1 - _LONG_LAG_COST * periods / _LONGEST_LAG))
 
 
 def _state_costs(periods: Floats, peaks: Floats) -> Floats:
@@ -135,12 +198,10 @@ def _state_costs(periods: Floats, peaks: Floats) -> Floats:
     return np.column_stack([peaks.max(axis=1) - _VOICING_COST, voiced])
 
 
-def _switch_costs(waveform: Waveform, frames: Indices) -> tuple[Floats, Floats]:
+def _switch_costs(waveform: Waveform, frames: Indices) -> Floats:
     """Voice starts cheaply where the level rises and the spectrum changes, and stops likewise."""
     sides = np.union1d(frames - 1, frames + 1)
-    found = waveform.analyse(
-        sides * STEP - _CHANGE_WIDTH // 2 + SHIFT, _CHANGE_WIDTH, _level_and_spectrum
-    )
+    found = waveform.analyse(sides * STEP - _CHANGE_WIDTH // 2, _CHANGE_WIDTH, _level_and_spectrum)
     levels, correlations = found[:, 0], found[:, 1:]
     filters = inverse_filters(correlations)
     before, after = np.searchsorted(sides, [frames - 1, frames + 1])
@@ -148,21 +209,21 @@ def _switch_costs(waveform: Waveform, frames: Indices) -> tuple[Floats, Floats]:
     itakura /= residual_energy(filters, correlations)[before]
     switch = _SWITCH_COST + _STEADY_SPECTRUM_COST * 0.2 / (itakura - 0.8)
     rise = levels[after] / levels[before]
-    return switch + _LEVEL_COST / rise, switch + _LEVEL_COST * rise
+    return np.column_stack([switch + _LEVEL_COST / rise, switch + _LEVEL_COST * rise])
 
 
 def _level_and_spectrum(windows: Floats) -> Floats:
     """A column of RMS levels, then the autocorrelation of each pre-emphasised window."""
     noise = _NOISE_POWER * float(_CHANGE_TAPER @ _CHANGE_TAPER)
     tapered = windows * _CHANGE_TAPER
-    correlations = autocorrelation(tapered[:, 1:] - 0.4 * tapered[:, :-1], _CHANGE_ORDER)
-    correlations[:, 0] = STAB * correlations[:, 0] + noise
+    correlations = autocorrelation(tapered[:, 1:] - _PRE_EMPHASIS * tapered[:, :-1], _CHANGE_ORDER)
+    correlations[:, 0] = (1 + _SPECTRAL_FLOOR) * correlations[:, 0] + noise
     return np.column_stack([np.sqrt(np.vecdot(tapered, tapered) + noise), correlations])
 
 
-def _cheapest_paths(trellis: _Trellis, lengths: Indices) -> Indices:
-    """Each row's state, by a Viterbi search that takes all the stretches forward in step."""
-    firsts = np.cumsum(lengths) - lengths
+def _cheapest_paths(trellis: _Trellis, firsts: Indices) -> Indices:
+    """Each row's state, by a Viterbi search that goes through all the stretches side by side."""
+    lengths = np.diff(firsts, append=len(trellis.frames))
     totals = trellis.costs.astype(np.float64)
     sources = np.zeros(totals.shape, np.int8)
     steps = range(1, lengths.max(initial=0))

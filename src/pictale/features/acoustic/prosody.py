@@ -9,6 +9,7 @@ from pictale.features.acoustic.contour import (
     runs,
     summarise,
 )
+from pictale.features.acoustic.pitch import Pitch
 from pictale.features.acoustic.waveform import (
     STEP,
     STEP_SECONDS,
@@ -22,15 +23,15 @@ from pictale.features.acoustic.waveform import (
 _LONGEST_UNVOICED = 14
 
 
-def measure(waveform: Waveform, f0: Floats) -> dict[str, float]:
-    starts, stops = runs(~np.isnan(f0))
+def measure(waveform: Waveform, pitch: Pitch) -> dict[str, float]:
+    starts, stops = runs(~np.isnan(pitch.fine))
     # Gaps lie between voiced segments: the wait before the first and after the last is no pause.
     gap_starts, gap_stops = stops[:-1], starts[1:]
     gaps = gap_stops - gap_starts
     unvoiced = gaps <= _LONGEST_UNVOICED
     frames, segments = frames_between(starts, stops)
     return (
-        _melody(Contour(f0[frames], segments))
+        _melody(Contour(pitch.fine[frames], segments))
         | _loudness("voiced_energy", _energy(waveform, starts, stops))
         | _loudness("unvoiced_energy", _energy(waveform, gap_starts[unvoiced], gap_stops[unvoiced]))
         | _rhythm(
@@ -50,8 +51,9 @@ def _melody(f0: Contour) -> dict[str, float]:
 
 
 def _energy(waveform: Waveform, starts: Indices, stops: Indices) -> Contour:
-    """Decibels in 20 ms windows that lie inside a segment, for segments that hold two or more."""
-    frames, segments = frames_between(starts, stops - 1)
+    """Decibels in the 20 ms windows inside each segment that holds two or more."""
+    # A segment's first frame still rings with the sound before it.
+    frames, segments = frames_between(starts + 1, stops - 1)
     energy = waveform.analyse(frames * STEP, 2 * STEP, decibels)
     return Contour(energy, segments).without_segments_under(2)
 

@@ -1,4 +1,4 @@
-"""Phonation, articulation and prosody, which all stand on one pitch track."""
+"""Phonation, articulation and prosody, which share one analysis of the pitch."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,11 @@ _GROUPS = {"phonation": phonation, "articulation": articulation, "prosody": pros
 
 def _named_values(samples: NDArray[np.float32]) -> dict[str, float]:
     waveform = Waveform.normalised(samples)
-    f0 = track_pitch(waveform)
+    pitch = track_pitch(waveform)
     return {
         f"{prefix}.{name}": value
         for prefix, group in _GROUPS.items()
-        for name, value in group.measure(waveform, f0).items()
+        for name, value in group.measure(waveform, pitch).items()
     }
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 RATE = 16_000
 STEP = 160
+COARSE_STEP = 2 * STEP
 STEP_SECONDS = STEP / RATE
 
 # Windows analysed together: enough to hide Python's overhead, few enough to stay in the CPU cache.
@@ -44,8 +45,7 @@ class Waveform:
 
     def analyse(self, starts: Indices, width: int, analysis: Callable[[Floats], Floats]) -> Floats:
         """A row of `analysis` for each window of `width` samples. Outside the audio is silence."""
-        blocks = np.split(starts, range(_BLOCK, len(starts), _BLOCK))
-        return np.concatenate([analysis(self._windows(block, width)) for block in blocks])
+        return blockwise(lambda block: analysis(self._windows(block, width)), starts, _BLOCK)
 
     def _windows(self, starts: Indices, width: int) -> Floats:
         inside = (starts >= 0) & (starts + width <= len(self.samples))
@@ -61,9 +61,10 @@ class Waveform:
         return windows
 
 
-def centred(frames: Indices, width: int) -> Indices:
-    """Where windows of `width` samples start, if each is centred on its frame."""
-    return frames * STEP + (STEP - width) // 2
+def blockwise(function: Callable[[Indices], Floats], indices: Indices, size: int) -> Floats:
+    """What `function` gives for all the indices, with working memory for only `size` of them."""
+    blocks = np.split(indices, range(size, len(indices), size))
+    return np.concatenate([function(block) for block in blocks])
 
 
 def decibels(windows: Floats) -> Floats:

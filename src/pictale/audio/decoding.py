@@ -21,6 +21,8 @@ _RUN_UP_SECONDS = 1
 """A decoder needs some frames after a seek before its output is right."""
 _OVERSHOOT_SECONDS = 1
 """People round the end of a cut up."""
+_STRAY_PACKETS = 3
+"""A tag among the frames, as where two MP3 files were joined, is no damage."""
 _QUIET_PEAK = 0.05
 _MAX_GAIN = 1000
 
@@ -44,7 +46,7 @@ def decode(path: Path, start: float = 0.0, end: float | None = None) -> Samples:
         seek_to = math.floor(start) - _RUN_UP_SECONDS
         if seek_to > 0:
             container.seek(round((seek_to + origin(stream)) * av.time_base))
-        frames = container.decode(stream)
+        frames = _frames(container.demux(stream))
         first = next(frames, None)
         if first is None:
             raise RecordingError(f"{path} is empty: it has a header but no sound")
@@ -55,7 +57,7 @@ def decode(path: Path, start: float = 0.0, end: float | None = None) -> Samples:
     stop = None if end is None else skipped + round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
     samples = samples[skipped:stop]
     found = len(samples) / SAMPLE_RATE
-    if found < 0.98 * expected - SLACK_SECONDS:
+    if found < 0.99 * expected - SLACK_SECONDS:
         raise RecordingError(f"{path} is damaged: only {found:.1f} of {expected:.1f} s decode")
     if not found:  # A few samples are too few for the resampler's filter, and make no sound.
         return np.zeros(math.ceil(expected * SAMPLE_RATE), np.float32)
@@ -80,6 +82,17 @@ def check_cut(clip: Clip, header: Header) -> float:
             f"{MAX_SECONDS // 3600} hours: cut it with start and end in a manifest"
         )
     return seconds
+
+
+def _frames(packets: "Iterable[av.Packet[av.AudioStream]]") -> Iterator[av.AudioFrame]:
+    bad = 0
+    for packet in packets:
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            bad += 1
+            if bad > _STRAY_PACKETS:
+                raise
 
 
 def _first_seconds(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[av.AudioFrame]:

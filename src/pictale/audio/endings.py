@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 _LONGEST_OGG_PAGE = 65_307
+_HEADER_BYTES = 64
+"""Some recorders count the header of a WAV file as sound."""
 _UNKNOWN_SIZE = 0x7F00_0000
 """A recorder that streams its file writes a size at least this large, or 0."""
 
@@ -16,7 +18,7 @@ def breaks_off(path: Path) -> bool:
         size = os.fstat(file.fileno()).st_size
         match file.read(4):
             case b"RIFF":
-                return _chunk_end(file, b"data", "little") > size
+                return _chunk_end(file, b"data", "little") > size + _HEADER_BYTES
             case b"FORM":
                 return _chunk_end(file, b"SSND", "big") > size
             case b"OggS":

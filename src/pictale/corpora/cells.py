@@ -12,6 +12,7 @@ from pictale.corpora.sheets import fold
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _CLOCK = re.compile(r"(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
+_USUAL_LABELS = {fold(label): label for label in ("MCI", "AD", "PD", "NC", "HC", "CN", "Control")}
 _SEXES = {
     **dict.fromkeys(["f", "female", "woman", "w", "女", "女性"], "F"),
     **dict.fromkeys(["m", "male", "man", "男", "男性"], "M"),
@@ -64,8 +65,12 @@ class Numbers:
         )
 
 
+def label(cell: str) -> str:
+    return _USUAL_LABELS.get(fold(cell).rstrip("."), cell)
+
+
 def sex(cell: str) -> str:
-    return _SEXES.get(fold(cell), cell)
+    return _SEXES.get(fold(cell).rstrip("."), cell)
 
 
 def one_spelling(values: Iterable[str]) -> dict[str, str]:

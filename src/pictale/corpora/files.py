@@ -66,7 +66,10 @@ def children(folder: Path) -> list[Path]:
 
 def child(folder: Path, *names: str) -> Path | None:
     """The first of these that is in a folder, in any case."""
-    present = {each.name.lower(): each for each in children(folder)}
+    try:
+        present = {each.name.lower(): each for each in children(folder)}
+    except InputError:  # We also look in folders above the user's own.
+        return None
     return next((present[name.lower()] for name in names if name.lower() in present), None)
 
 
@@ -108,4 +111,9 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in {"__MACOSX", "Thumbs.db", "desktop.ini"}
+    return name.startswith((".", "~$")) or name in {
+        "__MACOSX",
+        "lost+found",
+        "Thumbs.db",
+        "desktop.ini",
+    }

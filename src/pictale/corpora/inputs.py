@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,21 +39,25 @@ def read_inputs(sources: Sequence[Path]) -> Corpus:
             files += used
             passed_over += unused
     if files:
-        folder = Path(
-            os.path.commonpath([each if each.is_dir() else each.parent for each in sources])
-        )
-        corpora.append(Corpus(folder, "files", from_files(files), problems=tuple(passed_over)))
+        folders = [each if each.is_dir() else each.parent for each in sources]
+        recordings = from_files(files)
+        folder = Path(os.path.commonpath(folders))
+        notes = (*passed_over, *_pairings(folder, files, recordings))
+        corpora.append(Corpus(folder, "files", recordings, problems=notes))
     return corpora[0] if len(corpora) == 1 else _merged(corpora)
 
 
 def loose_files(folder: Path) -> tuple[list[Path], list[Problem]]:
     """The audio and transcripts in a folder, and a warning about whatever else is there."""
-    endings = {*audio.ENDINGS, *formats.ENDINGS, ".rttm"}
-    found = files_under(folder)
-    used = [path for path in found if path.suffix.lower() in endings]
+    used: list[Path] = []
+    others: list[str] = []
+    for path in files_under(folder):
+        if path.suffix.lower() in {*audio.ENDINGS, ".rttm"} or formats.is_transcript(path):
+            used.append(path)
+        else:
+            others.append(path.name)
     if all(path.suffix.lower() == ".rttm" for path in used):
         raise InputError(f"{folder} holds no manifest.csv, no audio and no transcripts")
-    others = [path.name for path in found if path.suffix.lower() not in endings]
     message = f"passed over, as neither audio nor a transcript: {some(others)}"
     return used, [Problem(folder.name, message, stops=False)] if others else []
 
@@ -75,6 +79,22 @@ def from_files(files: Iterable[Path]) -> tuple[Recording, ...]:
             found[transcript] = Recording("", transcript=transcript)
     names = unique_names(found)
     return tuple(replace(each, name=names[path], origin=path.name) for path, each in found.items())
+
+
+def _pairings(folder: Path, files: Iterable[Path], found: Sequence[Recording]) -> Iterator[Problem]:
+    """Says what became of the files that are not recordings of their own."""
+    taken = {path for r in found for path in (r.audio and r.audio.path, r.transcript, r.speakers)}
+    notes = {
+        "taken as the transcript of the audio of the same name": [
+            each.transcript.name for each in found if each.audio and each.transcript
+        ],
+        "passed over, for a fuller transcript of the same name or for want of audio": [
+            path.name for path in files if path not in taken
+        ],
+    }
+    for note, names in notes.items():
+        if names:
+            yield Problem(folder.name, f"{note}: {some(names)}", stops=False)
 
 
 def _merged(corpora: Sequence[Corpus]) -> Corpus:

@@ -51,13 +51,13 @@ def _from_layout(
     rows = [each for each in entries if isinstance(each, Row)]
     corpus = build_corpus(folder, layout, rows)
     missing = [
-        Problem(folder.name, f"no recording has a {column}: add the table that comes with {layout}")
+        Problem(folder.name, f"no recording has a {column}: add the tables that come with {layout}")
         for column in required
         if not any(column in row.cells for row in rows)
     ]
     return replace(
         corpus,
-        excluded=tuple(each for each in entries if isinstance(each, Exclusion)),
+        excluded=(*corpus.excluded, *(each for each in entries if isinstance(each, Exclusion))),
         problems=(*missing, *corpus.problems, *_strays(corpus)),
     )
 

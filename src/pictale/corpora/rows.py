@@ -9,11 +9,11 @@ from typing import TypeVar
 from pictale.corpora import cells
 from pictale.corpora.files import Locator, unique_names
 from pictale.corpora.segments import interviewer_spans
-from pictale.corpora.sheets import Row, fold
+from pictale.corpora.sheets import Row
 from pictale.corpora.visits import is_visit, visit_order
 from pictale.errors import InputError
 from pictale.languages import language_code
-from pictale.records import Clip, Corpus, Problem, Recording
+from pictale.records import Clip, Corpus, Exclusion, Problem, Recording
 
 T = TypeVar("T")
 
@@ -25,21 +25,23 @@ _NUMBERS = ("start", "end", *_RANGES)
 _FIELDS = (*_FILES, *_NUMBERS, "recording", "participant", "label", "visit", "picture")
 _FIELDS += ("language", "sex")
 COLUMNS = (*_FIELDS, "site", "device", "examiner")
-_USUAL_LABELS = {fold(label): label for label in ("MCI", "AD", "PD", "NC", "HC", "CN", "Control")}
+_SOURCES = {"path", "transcript", "recording"}
 
 
 def build_corpus(source: Path, layout: str, rows: Sequence[Row]) -> Corpus:
     """The recordings of some rows, and all that is wrong with them."""
     rows = _in_one_spelling(rows)
     reader = _RowReader(source if source.is_dir() else source.parent, rows)
-    recordings = _named([each for each in map(reader.read, rows) if each])
+    recordings = _named([reader.read(row) for row in rows if row.cells.keys() & _SOURCES])
+    fileless = (row.origin for row in rows if not row.cells.keys() & _SOURCES)
+    excluded = tuple(Exclusion(each, "it has no path and no transcript") for each in fileless)
     problems = reader.problems
     try:
         recordings = _with_visits_in_order(recordings)
     except ValueError as error:
         problems.append(Problem(source.name, str(error)))
     problems += [*_duplicates(recordings), *_unplaced(recordings), *_two_labels(recordings)]
-    return Corpus(source, layout, tuple(recordings), problems=tuple(problems))
+    return Corpus(source, layout, tuple(recordings), excluded, tuple(problems))
 
 
 def grouped(
@@ -60,10 +62,7 @@ class _RowReader:
         numbers = (row.cells[key] for row in rows for key in _NUMBERS if key in row.cells)
         self._numbers = cells.Numbers.of(numbers)
 
-    def read(self, row: Row) -> Recording | None:
-        if not row.cells.keys() & {"path", "transcript", "recording"}:
-            self.problems.append(Problem(row.origin, "it has no path, transcript or recording"))
-            return None
+    def read(self, row: Row) -> Recording:
         recording = Recording(
             name=row.cells.get("recording", ""),
             audio=self._clip(row),
@@ -73,7 +72,7 @@ class _RowReader:
             image=self._cell(row, "image", self._files.find),
             participant=row.cells.get("participant"),
             visit=self._cell(row, "visit", _visit),
-            label=self._cell(row, "label", lambda cell: _USUAL_LABELS.get(fold(cell), cell)),
+            label=self._cell(row, "label", cells.label),
             picture=row.cells.get("picture"),
             language=self._cell(row, "language", _language),
             sex=self._cell(row, "sex", cells.sex),
@@ -122,8 +121,6 @@ class _RowReader:
         if column not in row.cells:
             return None
         try:
-            if "\n" in row.cells[column]:
-                raise ValueError("runs over several lines: look for a stray quotation mark")
             return read(row.cells[column])
         except ValueError as error:
             self.problems.append(Problem(row.origin, f"{column} '{row.cells[column]}' {error}"))

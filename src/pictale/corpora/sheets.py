@@ -1,8 +1,8 @@
 """Reads a table as people save it: CSV with any usual separator, or an Excel workbook."""
 
 import csv
-import io
 import itertools
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -15,12 +15,13 @@ from pictale.textfiles import as_text, read_bytes
 
 ENDINGS = frozenset({".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"})
 MAX_ROWS = 100_000
-MAX_BYTES = 500_000_000
+MAX_BYTES = 200_000_000
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 50
 """How far down the header may stand."""
 _MISSING = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "-", "–", "—", ".", "?"}
+_TOTAL = re.compile(r"(?:grand )?totals?:?|[合总總][计計]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2060"))
 
 
@@ -71,19 +72,27 @@ def _from_workbook(path: Path, content: bytes, expected: Collection[str]) -> She
 
 
 def _lines(text: str, separator: str, path: Path, strict: bool) -> Iterator[list[str]]:
-    """With `strict`, a quotation mark that swallows the rest of the file is an error."""
+    """With `strict`, a quotation mark that swallows other rows is an error."""
     end = "\0"
-    source = itertools.chain(io.StringIO(text), [end])
-    row = 0
+    source = (line[0] for line in re.finditer(r".*\n|.+", text))
+    reader = csv.reader(itertools.chain(source, [end]), delimiter=separator, skipinitialspace=True)
+    row = 1
     try:
-        for row, cells in enumerate(csv.reader(source, delimiter=separator, skipinitialspace=True)):
-            if cells != [end] and cells and cells[-1].endswith(end):
-                row -= 1
+        for cells in reader:
+            if cells == [end]:
+                return
+            if any(end in cell or _holds_a_row(cell, separator, len(cells)) for cell in cells):
                 raise csv.Error
-            yield [] if cells == [end] else cells
+            yield cells
+            row += 1
     except csv.Error:
         if strict:
-            raise InputError(f"{path}, row {row + 2}: a quotation mark is never closed") from None
+            raise InputError(f"{path}, row {row}: a quotation mark is never closed") from None
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    # A note may run over several lines, but seldom with as many separators as a whole row.
+    return "\n" in cell and cell.count(separator) >= max(width - 1, 1)
 
 
 def _head(lines: Iterable[Sequence[str]], expected: Collection[str]) -> tuple[tuple[int, int], int]:
@@ -98,34 +107,43 @@ def _under_header(
 ) -> Sheet:
     numbered = itertools.islice(enumerate(lines, start=1), header_index, None)
     header = [_clean(cell) for cell in next(numbered, (0, []))[1]]
-    if not any(header):
-        raise InputError(f"{path} is empty")
-    keys = [fold(name) for name in header]
-    if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
-        raise InputError(f"{path} has more than one column named '{twice[0]}': rename or drop one")
-    columns = {key: name for key, name in zip(keys, header, strict=True) if key}
+    keys = _keys(path, header)
     rows: list[Row] = []
     for number, line in numbered:
         cells = [_clean(cell) for cell in line]
-        origin = f"{path.name}, row {number}"
         if any(cells[len(header) :]) and not ragged:
             raise InputError(
                 f"{path}, row {number}: it has {len(cells)} cells under {len(header)} column "
                 "names. Put quotation marks around a value that holds the separator"
             )
-        if not any(cells) or all(fold(a) == b for a, b in zip(cells, keys, strict=False)):
-            continue  # A blank row, or the header again where two tables were joined.
-        filled = {}
-        for index, cell in enumerate(cells):
-            if cell and cell.lower() not in _MISSING:
-                key = keys[index] if index < len(keys) and keys[index] else f"unnamed {index + 1}"
-                columns.setdefault(key, key)
-                filled[key] = cell
-        if filled:
-            rows.append(Row(origin, filled))
+        # The header comes again where two tables were joined.
+        is_header = all(fold(a) == b for a, b in itertools.zip_longest(cells, keys, fillvalue=""))
+        if not is_header and (filled := _filled(cells, keys)):
+            rows.append(Row(f"{path.name}, row {number}", filled))
         if len(rows) > MAX_ROWS:
             raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows")
-    return Sheet(path, columns, tuple(rows))
+    if rows and _TOTAL.fullmatch(fold(next(iter(rows[-1].cells.values())))):
+        rows.pop()
+    named = {key: name for key, name in zip(keys, header, strict=True) if key}
+    unnamed = {key: key for row in rows for key in row.cells if key not in named}
+    return Sheet(path, named | unnamed, tuple(rows))
+
+
+def _keys(path: Path, header: Sequence[str]) -> list[str]:
+    keys = [fold(name) for name in header]
+    if not any(keys):
+        raise InputError(f"{path} is empty")
+    if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
+        raise InputError(f"{path} has more than one column named '{twice[0]}': rename or drop one")
+    return keys
+
+
+def _filled(cells: Sequence[str], keys: Sequence[str]) -> dict[str, str]:
+    return {
+        key or f"unnamed {number}": cell
+        for number, (cell, key) in enumerate(itertools.zip_longest(cells, keys), start=1)
+        if cell and cell.lower() not in _MISSING
+    }
 
 
 def _clean(cell: str) -> str:

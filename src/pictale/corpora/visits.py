@@ -63,7 +63,7 @@ def _date(visit: str, styles: Iterable[str]) -> float:
     visit = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", visit)
     day = _DATE.fullmatch(visit)
     if day and not _NUMBERED.fullmatch(visit):
-        parts = " ".join(re.findall(r"\d+|(?<!\d)[a-z]+", day[1]))
+        parts = " ".join(re.findall(r"\d+|(?<![\da-z])[a-z]+", day[1]))
         for style in styles:
             with suppress(ValueError):
                 return float(datetime.strptime(parts, style).toordinal())

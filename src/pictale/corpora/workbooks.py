@@ -13,7 +13,7 @@ from typing import Any
 
 from pictale.errors import InputError
 
-MAX_UNPACKED_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 300_000_000
 
 Lines = Callable[[], Iterator[list[str]]]
 
@@ -58,6 +58,8 @@ def _shown(value: object, style: str) -> str:
             return _clock(value.total_seconds(), style)
         case int() | float() if not isinstance(value, bool) and value % 1 == 0:
             return str(int(value)).zfill(len(style) if re.fullmatch("0+", style) else 0)
+        case float():  # A fourth decimal tells 1.234 from a thousand with a separator.
+            return re.sub(r"^(-?[1-9]\d{0,2}\.\d{3})$", r"\g<1>0", str(value))
         case _:
             return str(value)
 

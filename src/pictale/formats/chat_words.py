@@ -20,7 +20,7 @@ def spoken(tier: str) -> str:
     tier = re.sub(r"[⌈⌉⌊⌋]\d?", "", tier)  # Overlaps are numbered, even inside a word.
     tier = _REPEATED.sub(lambda match: f" {match[1]} " * int(match[2]), tier)
     said: list[str] = []
-    for token in _CODES.sub(" ", unicodedata.normalize("NFC", tier)).split():
+    for token in _CODES.sub(" ", prose.tidy(tier)).split():
         if not token.startswith("+") and (words := _uncoded(token)):
             said.append(words)
         if token[-1] in _MARKS and said and said[-1][-1] not in _MARKS:
@@ -35,7 +35,7 @@ def words_of(text: str) -> list[str]:
 
 def coded(word: str) -> str:
     """A word as the main tier takes it, which is without punctuation."""
-    bare = "_".join(_letters(word).split())
+    bare = "_".join(_letters(prose.tidy(word)).split())
     if bare.lower() in _FILLERS:
         return f"&-{bare}"
     return f"{bare}@n" if _UNSPOKEN.fullmatch(bare) else bare
@@ -54,7 +54,7 @@ def _letters(word: str) -> str:
     kept = "".join(
         " " if character in "+_" else character
         for character in word
-        if unicodedata.category(character)[0] in "LMN" or character in "+_'’-·.,:"
+        if unicodedata.category(character)[0] in "LMN" or character in "+_'-·.,:"
     )
     parts = (part.strip("-.·") for part in _NOT_IN_WORD.sub("", kept).split())
     return " ".join(filter(prose.is_word, parts))

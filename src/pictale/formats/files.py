@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,6 +48,15 @@ def read_transcript(recording: Recording) -> Transcript:
     if all(word.speaker == "interviewer" for word in transcript.words):
         raise RecordingError(f"{path} holds no words by the participant, only by the interviewer")
     return replace(transcript, language=recording.language or transcript.language)
+
+
+def is_transcript(path: Path) -> bool:
+    """Whether a file that lies in a folder is meant as a transcript."""
+    if path.suffix.lower() == ".json":
+        with suppress(RecordingError), _text_of(path) as text:
+            return not native.is_other_json(text)
+    is_paperwork = path.stem.lower() in {"readme", "license", "licence"}
+    return path.suffix.lower() in ENDINGS and not is_paperwork
 
 
 def read_session(path: Path) -> chat.Session:

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from pictale.errors import InputError
+from pictale.formats.prose import tidy
 from pictale.formats.utterances import (
     LATEST,
     CountedTranscript,
@@ -46,6 +47,17 @@ def render(transcript: Transcript, name: str) -> str:
     return json.dumps({"format": FORMAT, **asdict(transcript)}, ensure_ascii=False, indent=1) + "\n"
 
 
+def is_other_json(text: str) -> bool:
+    """Whether a text is sound JSON about something else. A broken transcript is not."""
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return not (
+        isinstance(content, dict) and "format" in content and {"text", "words"} & {*content}
+    )
+
+
 def _content(text: str) -> dict[str, Any]:
     try:
         content = json.loads(text)
@@ -71,7 +83,7 @@ def _validated(content: dict[str, Any]) -> Transcript:
         raise FormatError(f"is wrong at {place}: {problem['msg']}") from None
     except InputError as error:
         raise FormatError(f"is wrong at language: {error}") from None
-    return replace(transcript, language=language)
+    return replace(transcript, language=language, text=tidy(transcript.text))
 
 
 def _check_times(transcript: Transcript) -> None:

@@ -22,6 +22,7 @@ _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _BEFORE_CHARACTER = re.compile(rf"(?=[{_UNSPACED}])|(?<={_WIDE})(?=\w)")
 _LONGEST_WORD = 4
 """More Chinese characters than this without a space are a phrase."""
+_TYPESET = str.maketrans("‘’–", "''-", "\u200b\ufeff\u00ad")
 _REMARK = re.compile(
     r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|【[^【】]*】|\((?:[\d.:]+ ?(?:s|secs?|seconds?)?"
     r"|(?:long |short )?(?:pause|laugh|cough|sigh|inaudible|unintelligible|noise|buzzer)[^()]*)\)",
@@ -55,5 +56,9 @@ def join(pieces: Iterable[str]) -> str:
 
 def without_remarks(text: str) -> str:
     """What was said, on one line."""
-    text = re.sub(r"</\w+>", "", unicodedata.normalize("NFC", text))
-    return " ".join(_REMARK.sub(" ", text).split())
+    return tidy(_REMARK.sub(" ", re.sub(r"</\w+>", "", text)))
+
+
+def tidy(text: str) -> str:
+    """The same text whatever editor it was typed in, which may have curled its punctuation."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_TYPESET).split())

@@ -69,12 +69,13 @@ def _cast(tiers: Sequence[Tier]) -> list[tuple[Speaker, Tier]]:
     """The tiers of speech and their speakers."""
     speech = [tier for tier in tiers if not any(map(_NOT_WORDS.fullmatch, _name_parts(tier)))]
     own = [tier for tier in speech if _speaker(tier) == "participant"]
-    others = [tier for tier in speech if _speaker(tier) == "interviewer" and tier.intervals]
+    others = [tier for tier in speech if _speaker(tier) == "interviewer"]
     if not own:
         unnamed = [tier for tier in speech if tier.intervals and not _speaker(tier)]
         own = [tier for tier in unnamed if _is_named_words(tier)] or unnamed
-        if not own and len(others) == 1:
-            own, others = others, []
+        filled = [tier for tier in others if tier.intervals]
+        if not own and len(filled) == 1:
+            own, others = filled, []
     is_one_speaker = len(own) == 1 or sorted(map(_is_named_words, own)) == [False, True]
     if not is_one_speaker:
         names = ", ".join(f"'{tier.name}'" for tier in tiers) or "none"

@@ -1,0 +1,170 @@
+import subprocess
+import sys
+
+import pytest
+import sounds
+
+from pictale.corpora import read_corpus
+from pictale.errors import InputError
+from pictale.pipeline.checking import Count, check
+
+HEADER = "path,participant,label,sex,age"
+
+
+def study(folder, extra=(), rate_of_mci=16_000):
+    rows = []
+    for index in range(6):
+        label = ("NC", "MCI")[index % 2]
+        rate = rate_of_mci if label == "MCI" else 16_000
+        sounds.write(folder / f"p{index}.wav", sounds.tone(1, 101.3 + 17 * index), rate)
+        rows.append(f"p{index}.wav,p{index},{label},{'FM'[index < 2]},70")
+    (folder / "manifest.csv").write_text("\n".join([HEADER, *rows, *extra]))
+    return folder
+
+
+def lines(found):
+    return "\n".join(map(str, found.problems))
+
+
+def test_a_sound_study_is_counted(tmp_path):
+    found = check(study(tmp_path))
+    assert (found.can_evaluate, found.problems, found.layout) == (True, (), "manifest")
+    assert found.counts["sex"] == {"F": Count(4, 4), "M": Count(2, 2)}
+    assert found.counts["language"] == {None: Count(6, 6)}
+    assert found.hours == pytest.approx(6 / 3600)
+    assert found.sides.positive == ("MCI",)
+
+
+def test_bad_files_are_listed_and_do_not_stop_it(tmp_path):
+    names = ["gone", "empty", "half", "copy"]
+    study(tmp_path, [*(f"{name}.wav,{name},NC,F,70" for name in names), "p0.mp3,p0,,M,75"])
+    content = (tmp_path / "p0.wav").read_bytes()
+    for name, size in {"empty": 0, "half": 16_000, "copy": None}.items():
+        (tmp_path / f"{name}.wav").write_bytes(content[:size])
+    found = check(tmp_path)
+    assert found.can_evaluate
+    for problem in (
+        f"row 8: {tmp_path}/gone.wav does not exist",
+        f"row 9: {tmp_path}/empty.wav is empty",
+        f"row 10: {tmp_path}/half.wav is truncated",
+        "row 11: copy is a duplicate of p0.wav (manifest.csv, row 2)",
+        "row 12: p0.mp3 has no label",
+        "row 12: the age of p0 differs",
+    ):
+        assert problem in lines(found)
+
+
+def test_wrong_rows_and_bad_files_are_listed_together(tmp_path):
+    found = check(study(tmp_path, ["gone.wav,p0,MCI,M,700"]))
+    assert not found.can_evaluate
+    assert all(each in lines(found) for each in ("impossible", "conflicting", "does not exist"))
+
+
+def test_too_few_readable_recordings_stop_it(tmp_path):
+    study(tmp_path)
+    for name in ("p1.wav", "p3.wav"):
+        (tmp_path / name).unlink()
+    found = check(tmp_path)
+    assert not found.can_evaluate
+    assert "1 MCI and 3 NC" in found.problems[0].message
+
+
+def test_a_third_label_asks_for_the_sides(tmp_path):
+    study(tmp_path, ["gone.wav,p9,AD,F,70"])
+    assert check(tmp_path).can_evaluate
+    assert "say which to compare" in lines(check(tmp_path))
+    assert check(tmp_path, positive=["mci"], negative=["NC"]).sides.positive == ("MCI",)
+    assert not check(tmp_path, positive=["FTD"]).can_evaluate
+
+
+def test_a_label_that_lines_up_with_the_sample_rate_is_flagged(tmp_path):
+    (problem,) = check(study(tmp_path, rate_of_mci=44_100)).problems
+    assert "sample rate: 3 of 3 MCI participants have 44100 Hz audio, against 0" in problem.message
+    assert not problem.stops
+
+
+def test_an_unreadable_manifest_is_a_problem_not_a_crash(tmp_path):
+    (tmp_path / "manifest.csv").write_bytes("path\né.wav".encode("latin-1"))
+    assert "UTF-8" in lines(check(tmp_path))
+    assert not check(tmp_path).can_evaluate
+
+
+def test_no_model_library_is_loaded(tmp_path):
+    script = "import sys, pictale.pipeline.checking as c; c.check(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, study(tmp_path)], text=True)
+    assert {"torch", "transformers", "ctranslate2", "pandas"}.isdisjoint(loaded.split())
+
+
+@pytest.fixture
+def bare(tmp_path):
+    names = ["007_v1_cat", "007_v02_cat", "P2_v1_cat", "P3_v1_cat", "=1+1_v1_cat", "test"]
+    for index, name in enumerate(names):
+        sounds.write(tmp_path / "audio" / f"{name}.wav", sounds.tone(0.2, 100 + index))
+    (tmp_path / "clinic.csv").write_text(
+        "Export of 3 May\nPatient no.;Name;Wave;Diagnosis;Age\n"
+        "007;A;1;NC;70,5\n007;A;2;MCI;72\np2;B;1;MCI;80\nP9;C;1;NC;60\n"
+    )
+    return tmp_path
+
+
+def draft(folder, **changes):
+    options = {
+        "pattern": "{participant}_v{visit}_{picture}",
+        "export": folder / "clinic.csv",
+        "columns": {"participant": "patient no.", "visit": "Wave", "label": "Diagnosis"},
+    }
+    return check(folder / "audio", **options | changes)
+
+
+def test_a_bare_folder_is_told_how_to_get_a_manifest(bare):
+    found = check(bare / "audio")
+    assert (found.can_evaluate, found.layout, found.total.recordings) == (False, "files", 6)
+    assert "--pattern" in lines(found)
+
+
+def test_a_manifest_is_written_from_names_and_an_export(bare):
+    found = draft(bare, out=bare / "elsewhere" / "study.csv")
+    recordings = {each.name: each for each in read_corpus(found.written).recordings}
+    assert all(each.audio.path.is_file() for each in recordings.values())
+    assert {name: (r.participant, r.picture, r.label, r.age) for name, r in recordings.items()} == {
+        "007_v1_cat": ("007", "cat", "NC", 70.5),
+        "007_v02_cat": ("007", "cat", "MCI", 72),
+        "P2_v1_cat": ("P2", "cat", "MCI", 80),
+        "P3_v1_cat": ("P3", "cat", None, None),
+        "=1+1_v1_cat": ("=1+1", "cat", None, None),
+        "test": (None, None, None, None),
+    }
+    text = found.written.read_text()
+    assert ",=1+1" not in text
+    assert "name" not in text.lower()
+    for problem in (
+        "test.wav: its name does not fit",
+        "P3_v1_cat.wav: the export has no row for participant P3, visit 1",
+        "clinic.csv, row 6: no file is of participant P9, visit 1",
+    ):
+        assert problem in lines(found)
+
+
+def test_a_manifest_is_never_overwritten(bare):
+    written = draft(bare).written
+    assert draft(bare).written == written == bare / "audio" / "manifest.csv"
+    written.write_text("my own work")
+    with pytest.raises(InputError, match="never overwritten"):
+        draft(bare)
+    assert written.read_text() == "my own work"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"pattern": "{participant}_*"}, "row 4 and clinic.csv, row 3 are both about"),
+        ({"pattern": "{person}"}, "but may have participant"),
+        ({"pattern": "{participant}+++"}, "no file in .* fits"),
+        ({"columns": {}}, "say which of Patient no., Name, .* --column participant=NAME"),
+        ({"pattern": None}, "need --pattern"),
+    ],
+)
+def test_a_draft_that_would_be_a_guess_is_refused(bare, changes, message):
+    with pytest.raises(InputError, match=message):
+        draft(bare, **changes)
+    assert not (bare / "audio" / "manifest.csv").exists()

@@ -1,0 +1,43 @@
+"""What public word lists say of a word: how frequent it is, and its dictionary form."""
+
+import functools
+import math
+from collections.abc import Mapping
+
+_WORDFREQ_CODES = {"no": "nb", "tl": "fil", "bs": "sh", "hr": "sh", "sr": "sh"}
+_SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
+_LISTED_BY_MORPHEME = {"ja", "ko"}
+
+
+def has_word_frequencies(language: str | None) -> bool:
+    """Whether there is a list whose entries are words as we split them."""
+    return language not in _LISTED_BY_MORPHEME and bool(_frequencies(language))
+
+
+def zipf(word: str, language: str | None) -> float:
+    """The log10 of a word's uses in a billion words. NaN if it is not listed."""
+    frequencies = _frequencies(language)
+    if language is None or not frequencies:
+        return math.nan
+    from wordfreq.preprocess import preprocess_text
+
+    # wordfreq's own look-up would segment Mandarin again, with a cache in the temporary folder.
+    return math.log10(frequencies.get(preprocess_text(word, language), math.nan)) + 9
+
+
+def lemma(word: str, language: str | None) -> str:
+    """Its dictionary form, or the word itself where there is no dictionary."""
+    from simplemma import lemmatize
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code = _SIMPLEMMA_CODES.get(language or "", language)
+    return lemmatize(word, code).lower() if code in SUPPORTED_LANGUAGES else word
+
+
+@functools.cache
+def _frequencies(language: str | None) -> Mapping[str, float]:
+    import wordfreq
+
+    # Asked for a language that it lacks, wordfreq would answer with a neighbour's list.
+    code = _WORDFREQ_CODES.get(language or "", language)
+    return wordfreq.get_frequency_dict(code) if code in wordfreq.available_languages() else {}

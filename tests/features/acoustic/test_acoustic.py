@@ -7,9 +7,9 @@ import numpy as np
 from pictale.features import acoustic
 
 
-def test_the_groups_have_the_papers_sizes():
+def test_the_signal_groups_have_the_papers_sizes():
     sizes = Counter(name.split(".")[0] for name in set(acoustic.NAMES))
-    assert sizes == {"phonation": 28, "articulation": 488, "prosody": 103}
+    assert (sizes["phonation"], sizes["articulation"], sizes["prosody"]) == (28, 488, 103)
 
 
 def test_silence_gives_a_missing_value_for_each_name():

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
+import parselmouth
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -219,6 +220,18 @@ def test_real_speech_has_every_measure_whatever_its_gain(speech):
     values = voice.measure(speech)
     assert np.isfinite(values).all()
     assert voice.measure(speech / 64) == pytest.approx(values)
+
+
+def test_real_speech_has_the_f0_and_formants_that_praat_finds(speech):
+    excerpt = speech[: 30 * RATE]
+    sound = parselmouth.Sound(excerpt, RATE)
+    pitch, formants = sound.to_pitch(0.02, 60, 350), sound.to_formant_burg(0.02)
+    f0 = pitch.selected_array["frequency"]
+    found = measured(excerpt)
+    assert found["prosody.f0.mean"] == pytest.approx(f0[f0 > 0].mean(), rel=0.05)
+    for number in (1, 2):
+        hertz = [formants.get_value_at_time(number, time) for time in pitch.xs()[f0 > 0]]
+        assert found[f"articulation.f{number}.mean"] == pytest.approx(np.mean(hertz), rel=0.05)
 
 
 def test_the_longest_pause_in_real_speech_is_the_one_put_there(speech, shared_data):

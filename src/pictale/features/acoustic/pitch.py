@@ -1,7 +1,6 @@
 """F0 and voicing every 10 ms, after RAPT (Talkin 1995), with the settings that DisVoice gives it.
 
-The peaks of each frame's normalised cross-correlation are its candidate periods. The track is the
-cheapest path through them, or through no voice at all.
+The track is the cheapest path through each frame's candidate periods, or through no voice at all.
 """
 
 from dataclasses import dataclass
@@ -10,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 from scipy.ndimage import binary_dilation
 
 from pictale.features.acoustic.linear_prediction import (
@@ -18,37 +16,12 @@ from pictale.features.acoustic.linear_prediction import (
     inverse_filters,
     residual_energy,
 )
-from pictale.features.acoustic.waveform import (
-    RATE,
-    STEP,
-    Floats,
-    Indices,
-    Waveform,
-    blockwise,
-    decibels,
-)
+from pictale.features.acoustic.periodicity import CANDIDATES, NOISE_POWER, candidate_periods, merits
+from pictale.features.acoustic.waveform import RATE, STEP, Floats, Indices, Waveform, blockwise
 
-LOWEST_F0 = 60
-HIGHEST_F0 = 350
-
-_SHORTEST_LAG = RATE // HIGHEST_F0
-_LONGEST_LAG = -(-RATE // LOWEST_F0)
-_REFERENCE = 120
-_WIDTH = _REFERENCE + _LONGEST_LAG + 1
-_FFT_SIZE = fft.next_fast_len(_WIDTH, real=True)
-_CANDIDATES = 12
-# Sound near this level, against the recording's peak, is too faint to count as voice.
-_NOISE_DB = -56.3
-_NOISE_POWER = 10 ** (_NOISE_DB / 10)
-# Under this the audio has been muted, and says nothing of the room.
-_MUTED_DB = -90
-_BACKGROUND_PERCENTILE = 5
-_BACKGROUND_MARGIN_DB = 3
-_LEAST_BACKGROUND_DEPTH_DB = 25
-_LEAST_PEAK = 0.3
 _CLEAR_PEAK = 0.6
 
-_LONG_LAG_COST = 0.3
+# RAPT's weights.
 _VOICING_COST = 0.2
 _GLIDE_COST = 2.0
 _OCTAVE_JUMP_COST = 0.35
@@ -89,7 +62,7 @@ class _Trellis(NamedTuple):
         glide = np.abs(np.log(self.periods[rows, None, :] / self.periods[rows - 1, :, None]))
         glide = np.minimum(glide, _OCTAVE_JUMP_COST + np.abs(glide - np.log(2)))
         elapsed = self.frames[rows] - self.frames[rows - 1]
-        moves = np.zeros((len(rows), _CANDIDATES + 1, _CANDIDATES + 1))
+        moves = np.zeros((len(rows), CANDIDATES + 1, CANDIDATES + 1))
         moves[:, 1:, 1:] = glide * (_GLIDE_COST / elapsed)[:, None, None]
         moves[:, 0, 1:] = self.onset_costs[rows, None]
         moves[:, 1:, 0] = self.offset_costs[rows, None]
@@ -102,10 +75,7 @@ def track_pitch(waveform: Waveform) -> Pitch:
 
 
 def _build_trellis(waveform: Waveform) -> _Trellis:
-    audible = _above_background(waveform)
-    candidates = _no_candidates(waveform.frame_count)
-    candidates[audible] = waveform.analyse(audible * STEP, _WIDTH, _candidates)
-    periods, peaks = candidates[:, 0], candidates[:, 1]
+    periods, peaks = candidate_periods(waveform)
     # Voice cannot win far from a clear peak. So only the stretches around those are searched, each
     # with two frames of no voice at its ends, one of which the coarse track sees.
     possible = _widen(peaks.max(axis=1) > _CLEAR_PEAK)
@@ -114,22 +84,6 @@ def _build_trellis(waveform: Waveform) -> _Trellis:
     costs = _state_costs(periods[frames], peaks[frames])
     switches = blockwise(partial(_switch_costs, waveform), frames, size=4096)
     return _Trellis(frames, periods[frames], costs, *switches.T)
-
-
-def _above_background(waveform: Waveform) -> Indices:
-    """Frames louder than the room. Mains hum has a pitch too, and would fill every pause."""
-    starts = np.arange(waveform.frame_count) * STEP
-    levels = waveform.analyse(starts, _WIDTH, decibels)
-    heard = levels[levels > _MUTED_DB]
-    if not heard.size:
-        return np.empty(0, np.intp)
-    # In a held vowel even the quietest frames are voice, so the room has to lie well below.
-    background = min(
-        np.percentile(heard, _BACKGROUND_PERCENTILE), heard.max() - _LEAST_BACKGROUND_DEPTH_DB
-    )
-    # A window that only ends in voice would pass on the pitch of the hum that it starts with.
-    levels = np.minimum(levels, waveform.analyse(starts, STEP, decibels))
-    return np.flatnonzero(levels > max(background + _BACKGROUND_MARGIN_DB, _NOISE_DB))
 
 
 def _widen(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -146,55 +100,8 @@ def _track(trellis: _Trellis, frame_count: int, every: int) -> Floats:
     return f0[::every]
 
 
-def _cross_correlation(windows: Floats) -> Floats:
-    """How like its first 7.5 ms each window is at each lag, from -1 to 1."""
-    windows = windows - windows[:, :_REFERENCE].mean(axis=1, keepdims=True)
-    spectra = fft.rfft(windows, _FFT_SIZE) * fft.rfft(windows[:, :_REFERENCE], _FFT_SIZE).conj()
-    products = fft.irfft(spectra, _FFT_SIZE)[:, _SHORTEST_LAG - 1 : _LONGEST_LAG + 2]
-    running = np.cumsum(windows * windows, axis=1)
-    lagged = (
-        running[:, _SHORTEST_LAG + _REFERENCE - 2 :] - running[:, _SHORTEST_LAG - 2 : -_REFERENCE]
-    )
-    noise = _NOISE_POWER * _REFERENCE
-    return np.asarray(
-        products / np.sqrt((running[:, _REFERENCE - 1, None] + noise) * (lagged + noise))
-    )
-
-
-def _candidates(windows: Floats) -> Floats:
-    """The periods and heights of each window's best peaks, as [window, 2, candidate]."""
-    correlation = _cross_correlation(windows)
-    middle = correlation[:, 1:-1]
-    is_peak = (
-        (middle > _LEAST_PEAK) & (middle > correlation[:, :-2]) & (middle >= correlation[:, 2:])
-    )
-    rows, columns = np.nonzero(is_peak)
-    left, top, right = (correlation[rows, columns + side] for side in range(3))
-    # The vertex of a parabola through the three points places the peak between samples.
-    shift = (right - left) / (2 * ((top - left) + (top - right)))
-    periods = _SHORTEST_LAG + columns + shift
-    peaks = top + shift * (right - left) / 4
-
-    order = np.argsort(rows + _voiced_costs(periods, peaks) / 2)
-    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    best = ranks < _CANDIDATES
-    candidates = _no_candidates(len(windows))
-    candidates[rows[best], :, ranks[best]] = np.column_stack([periods, peaks])[order[best]]
-    return candidates
-
-
-def _no_candidates(count: int) -> Floats:
-    """Peaks of no height, at a period that is harmless to divide by."""
-    return np.tile(np.array([[_LONGEST_LAG], [0]], np.float32), (count, 1, _CANDIDATES))
-
-
-def _voiced_costs(periods: Floats, peaks: Floats) -> Floats:
-    """A sound that repeats also repeats at twice its period, so long periods pay a little more."""
-    return np.asarray(1 - peaks * (1 - _LONG_LAG_COST * periods / _LONGEST_LAG))
-
-
 def _state_costs(periods: Floats, peaks: Floats) -> Floats:
-    voiced = np.where(peaks > 0, _voiced_costs(periods, peaks), np.inf)
+    voiced = np.where(peaks > 0, 1 - merits(periods, peaks), np.inf)
     return np.column_stack([peaks.max(axis=1) - _VOICING_COST, voiced])
 
 
@@ -207,14 +114,15 @@ def _switch_costs(waveform: Waveform, frames: Indices) -> Floats:
     before, after = np.searchsorted(sides, [frames - 1, frames + 1])
     itakura = residual_energy(filters[after], correlations[before])
     itakura /= residual_energy(filters, correlations)[before]
-    switch = _SWITCH_COST + _STEADY_SPECTRUM_COST * 0.2 / (itakura - 0.8)
+    steadiness = 0.2 / (itakura - 0.8)  # 1 for equal spectra, falling towards 0.
+    switch = _SWITCH_COST + _STEADY_SPECTRUM_COST * steadiness
     rise = levels[after] / levels[before]
     return np.column_stack([switch + _LEVEL_COST / rise, switch + _LEVEL_COST * rise])
 
 
 def _level_and_spectrum(windows: Floats) -> Floats:
     """A column of RMS levels, then the autocorrelation of each pre-emphasised window."""
-    noise = _NOISE_POWER * float(_CHANGE_TAPER @ _CHANGE_TAPER)
+    noise = NOISE_POWER * float(_CHANGE_TAPER @ _CHANGE_TAPER)
     tapered = windows * _CHANGE_TAPER
     correlations = autocorrelation(tapered[:, 1:] - _PRE_EMPHASIS * tapered[:, :-1], _CHANGE_ORDER)
     correlations[:, 0] = (1 + _SPECTRAL_FLOOR) * correlations[:, 0] + noise

@@ -130,9 +130,9 @@ _FORMULAS: dict[Marker, Callable[[Timing, Wording], float]] = {
     ): lambda time, text: text.rare_word_share(),
     Marker(
         "markers.common_word_share",
-        "Commonest words",
+        "Common words",
         "fraction",
-        f"The share of words that are among the language's commonest (Zipf {COMMON_ZIPF:g} and up).",
+        f"The share of words that are very common in the language (Zipf {COMMON_ZIPF:g} and up).",
     ): lambda time, text: text.common_word_share(),
     Marker(
         "markers.pronoun_share",

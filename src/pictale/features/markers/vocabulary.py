@@ -22,7 +22,8 @@ def zipf(word: str, language: str | None) -> float:
     from wordfreq.preprocess import preprocess_text
 
     # wordfreq's own look-up would segment Mandarin again, with a cache in the temporary folder.
-    return math.log10(frequencies.get(preprocess_text(word, language), math.nan)) + 9
+    entry = preprocess_text(word, language)  # type: ignore[arg-type]  # It takes codes too.
+    return math.log10(frequencies.get(entry, math.nan)) + 9
 
 
 def lemma(word: str, language: str | None) -> str:

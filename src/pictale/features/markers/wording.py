@@ -19,7 +19,7 @@ _LONGEST_REPEAT = 4
 
 def content_words(text: str, language: str | None) -> tuple[str, ...]:
     """The dictionary forms of the words that are neither fillers nor function words."""
-    return tuple(vocabulary.lemma(word, language) for word in Wording(text, language).content)
+    return Wording(text, language).lemmas()
 
 
 def ratio(part: float, whole: float) -> float:
@@ -40,7 +40,7 @@ class Wording:
         self._sentences = [[word for word in each if not self._is_filler(word)] for each in spoken]
         self.words = [word for sentence in self._sentences for word in sentence]
         self.fillers = sum(map(len, spoken)) - len(self.words)
-        self.content = [self._bare(word) for word in self.words if not self._is_function(word)]
+        self._content = [self._bare(word) for word in self.words if not self._is_function(word)]
 
     @property
     def length(self) -> int:
@@ -48,6 +48,11 @@ class Wording:
         if self._language == "zh":
             return sum(map(segmentation.mandarin_syllables, self.words))
         return len(self.words)
+
+    def lemmas(self) -> tuple[str, ...]:
+        """Those of the content words. A rare form of a function word shows itself only here."""
+        lemmas = (vocabulary.lemma(word, self._language) for word in self._content)
+        return tuple(lemma for lemma in lemmas if not self._is_function(lemma))
 
     def filler_rate(self) -> float:
         return self._rate(self.fillers) if self._lexicon else math.nan
@@ -78,10 +83,10 @@ class Wording:
         return mean([sum(map(str.isalnum, word)) for word in self.words])
 
     def word_frequency(self) -> float:
-        return mean(self._zipfs(self.content))
+        return mean(self._zipfs(self._content))
 
     def rare_word_share(self) -> float:
-        return mean([zipf < RARE_ZIPF for zipf in self._zipfs(self.content)])
+        return mean([zipf < RARE_ZIPF for zipf in self._zipfs(self._content)])
 
     def common_word_share(self) -> float:
         return mean([zipf >= COMMON_ZIPF for zipf in self._zipfs(self.words)])

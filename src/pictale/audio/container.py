@@ -47,7 +47,7 @@ def probe(path: Path) -> Header:
     with opened(path) as (container, stream):
         promised = (container.duration or 0) / av.time_base
         guessed = container.format.name in _LENGTH_IS_GUESSED
-        tail = 0 if guessed else max(promised - _TAIL_SECONDS, 0)
+        tail = max(promised - _TAIL_SECONDS, 0)
         seconds, longest = _ends(container, stream, tail)
         codec = stream.codec_context.codec.canonical_name
         rate, channels = stream.rate, stream.channels

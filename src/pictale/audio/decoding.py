@@ -106,7 +106,8 @@ def _first_seconds(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[
 def _mono(frames: Iterable[av.AudioFrame]) -> Samples:
     # Files that were joined end to end can change their format on the way.
     runs = itertools.groupby(frames, lambda f: (f.rate, f.format.name, f.layout.nb_channels))
-    return np.concatenate([piece for _, run in runs for piece in _mixed(_resampled(run))])
+    with np.errstate(all="ignore"):  # Samples that are not numbers are reported afterwards.
+        return np.concatenate([piece for _, run in runs for piece in _mixed(_resampled(run))])
 
 
 def _resampled(frames: Iterable[av.AudioFrame]) -> list[Samples]:

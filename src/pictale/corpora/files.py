@@ -97,7 +97,8 @@ def unique_names(paths: Collection[Path]) -> dict[Path, str]:
         counts = Counter(tail.casefold() for tail in tails.values())
         for path, tail in tails.items():
             if counts[tail.casefold()] == 1 or depth >= len(parts[path]):
-                names.setdefault(path, tail)
+                # An archive from another system can leave bytes in a name that are not text.
+                names.setdefault(path, os.fsencode(tail).decode(errors="backslashreplace"))
     return names
 
 

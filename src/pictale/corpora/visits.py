@@ -1,5 +1,6 @@
 """Puts visits in order, whether they are numbers or dates."""
 
+import functools
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ _DAY_FIRST = ("%d %m %Y", "%d %m %y")
 _MONTH_FIRST = ("%m %d %Y", "%m %d %y")
 
 
+@functools.lru_cache(maxsize=4096)
 def is_visit(text: str) -> bool:
     return any(_readings([text]))
 

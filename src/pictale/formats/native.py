@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from pictale.errors import InputError
 from pictale.formats.prose import tidy
@@ -50,8 +51,8 @@ def render(transcript: Transcript, name: str) -> str:
 def is_other_json(text: str) -> bool:
     """Whether a text is sound JSON about something else. A broken transcript is not."""
     try:
-        content = json.loads(text)
-    except (ValueError, RecursionError):
+        content = from_json(text)
+    except ValueError:
         return False
     return not (
         isinstance(content, dict) and "format" in content and {"text", "words"} & {*content}
@@ -60,8 +61,8 @@ def is_other_json(text: str) -> bool:
 
 def _content(text: str) -> dict[str, Any]:
     try:
-        content = json.loads(text)
-    except (ValueError, RecursionError) as error:
+        content = from_json(text)
+    except ValueError as error:
         raise FormatError(f"is not JSON: {error}") from None
     if not isinstance(content, dict) or "format" not in content:
         raise FormatError('is not a pictale transcript: it has no "format"')

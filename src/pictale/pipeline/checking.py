@@ -160,7 +160,8 @@ def _counts(recordings: Sequence[Recording], column: str) -> dict[str | None, Co
 
 
 def _write_new(path: Path, text: str) -> None:
-    content = text.encode("utf-8-sig")  # Without the mark, Excel garbles names that are not ASCII.
+    # Without the byte-order mark, Excel garbles names that are not ASCII.
+    content = text.encode("utf-8-sig", errors="backslashreplace")
     if path.exists():
         if path.is_file() and path.read_bytes() == content:
             return

@@ -59,3 +59,8 @@ def test_a_picture_is_the_rows_own_or_else_found_by_language(tmp_path):
     corpus = read_corpus(tmp_path)
     found = [picture_file(corpus, each) for each in corpus.recordings]
     assert found == [tmp_path / "pictures" / "zh-1.JPG", None, tmp_path / "own.png"]
+
+
+def test_a_files_name_that_is_not_text_still_gives_a_name_that_is(tmp_path):
+    paths = [tmp_path / "caf\udce9.wav", tmp_path / "b.wav"]
+    assert read_inputs(paths).recordings[0].name == "caf\\xe9"

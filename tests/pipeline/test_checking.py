@@ -3,7 +3,9 @@ import sys
 
 import pytest
 import sounds
+from typer.testing import CliRunner
 
+from pictale.cli import app
 from pictale.corpora import read_corpus
 from pictale.errors import InputError
 from pictale.pipeline.checking import Count, check
@@ -37,8 +39,8 @@ def test_a_sound_study_is_counted(tmp_path):
 
 def test_bad_files_are_listed_and_do_not_stop_it(tmp_path):
     names = ["gone", "empty", "half", "copy"]
-    study(tmp_path, [*(f"{name}.wav,{name},NC,F,70" for name in names), "p0.mp3,p0,,M,75"])
-    content = (tmp_path / "p0.wav").read_bytes()
+    study(tmp_path, [*(f"{name}.wav,p2,NC,F,70" for name in names), "p0.mp3,p0,,M,75"])
+    content = (tmp_path / "p2.wav").read_bytes()
     for name, size in {"empty": 0, "half": 16_000, "copy": None}.items():
         (tmp_path / f"{name}.wav").write_bytes(content[:size])
     found = check(tmp_path)
@@ -47,11 +49,19 @@ def test_bad_files_are_listed_and_do_not_stop_it(tmp_path):
         f"row 8: {tmp_path}/gone.wav does not exist",
         f"row 9: {tmp_path}/empty.wav is empty",
         f"row 10: {tmp_path}/half.wav is truncated",
-        "row 11: copy is a duplicate of p0.wav (manifest.csv, row 2)",
+        "row 11: copy is a duplicate of p2 (manifest.csv, row 4)",
         "row 12: p0.mp3 has no label",
         "row 12: the age of p0 differs",
     ):
         assert problem in lines(found)
+
+
+def test_the_same_audio_under_two_participants_stops_it(tmp_path):
+    study(tmp_path, ["copy.wav,p9,NC,F,70"])
+    (tmp_path / "copy.wav").write_bytes((tmp_path / "p0.wav").read_bytes())
+    found = check(tmp_path)
+    assert not found.can_evaluate
+    assert "row 8: p9 has the audio of p0" in lines(found)
 
 
 def test_wrong_rows_and_bad_files_are_listed_together(tmp_path):
@@ -168,3 +178,24 @@ def test_a_draft_that_would_be_a_guess_is_refused(bare, changes, message):
     with pytest.raises(InputError, match=message):
         draft(bare, **changes)
     assert not (bare / "audio" / "manifest.csv").exists()
+
+
+def test_the_command_shows_counts_and_exits_2_only_if_something_stops_the_study(tmp_path):
+    fine = CliRunner().invoke(app, ["check", str(study(tmp_path, ["gone.wav,[b]x,NC,F,70"]))])
+    assert fine.exit_code == 0
+    assert ["MCI", "3", "3"] in [line.split()[-3:] for line in fine.stdout.splitlines()]
+    assert "row 8" in fine.stdout
+    stopped = CliRunner().invoke(app, ["check", str(tmp_path), "--positive", "MCI,FTD"])
+    assert stopped.exit_code == 2
+    assert "FTD" in stopped.stdout
+
+
+def test_the_command_writes_a_manifest(bare):
+    call = ["check", str(bare / "audio"), "--pattern", "{participant}_v{visit}_{picture}"]
+    call += ["--export", str(bare / "clinic.csv"), "--column", "participant=Patient no."]
+    assert CliRunner().invoke(app, [*call, "--column", "Wave"]).exit_code == 2
+    result = CliRunner().invoke(
+        app, [*call, "--column", "Visit=Wave", "--column", "label=Diagnosis"]
+    )
+    assert f"Wrote {bare}/audio/manifest.csv" in result.stdout
+    assert read_corpus(bare / "audio").recordings[0].label == "MCI"

@@ -1,7 +1,5 @@
 """Drafts a manifest for a bare folder, from its files' names and a clinic's export."""
 
-import csv
-import io
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -15,6 +13,7 @@ from pictale.corpora.sheets import Row, fold, read_sheet
 from pictale.corpora.visits import visit_order
 from pictale.errors import InputError
 from pictale.records import Problem, Recording
+from pictale.spreadsheets import to_csv
 
 _FILES = ("path", "transcript", "speakers")
 _ORDER = tuple(dict.fromkeys([*_FILES, "participant", "visit", "picture", "label", *COLUMNS]))
@@ -39,6 +38,8 @@ def draft_manifest(
     `columns` gives the export's name for a manifest column, where the two differ.
     """
     expression = _expression(pattern)
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder, and --pattern is for a folder of recordings")
     folder = absolute(folder)
     files, problems = loose_files(folder)
     rows = []
@@ -86,8 +87,7 @@ def _paths(recording: Recording) -> dict[str, Path]:
 
 def _relative(path: Path, manifest: Path) -> str:
     real = path.parent.resolve() / path.name
-    relative = Path(os.path.relpath(real, manifest.parent.resolve())).as_posix()
-    return relative if relative[0].isalnum() or relative[0] == "." else f"./{relative}"
+    return Path(os.path.relpath(real, manifest.parent.resolve())).as_posix()
 
 
 def _exported(path: Path, columns: Mapping[str, str]) -> list[Row]:
@@ -164,13 +164,4 @@ def _who(row: Row, columns: Sequence[str]) -> str:
 def _as_csv(rows: Sequence[Row]) -> str:
     names = dict.fromkeys([*_ORDER, *(name for row in rows for name in row.cells)])
     header = [name for name in names if name == "label" or _has(rows, name)]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, header, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows({name: _inert(cell) for name, cell in row.cells.items()} for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: str) -> str:
-    """A cell that no spreadsheet takes for a formula. Our own reader drops the apostrophe."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+    return to_csv(header, (map(row.cells.get, header) for row in rows))

@@ -98,7 +98,8 @@ def unique_names(paths: Collection[Path]) -> dict[Path, str]:
         for path, tail in tails.items():
             if counts[tail.casefold()] == 1 or depth >= len(parts[path]):
                 # An archive from another system can leave bytes in a name that are not text.
-                names.setdefault(path, os.fsencode(tail).decode(errors="backslashreplace"))
+                raw = tail.encode(errors="surrogateescape")
+                names.setdefault(path, raw.decode(errors="backslashreplace"))
     return names
 
 

@@ -1,5 +1,6 @@
 """Looks through a corpus's files, from their headers, for what would spoil a study."""
 
+import functools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -30,41 +31,45 @@ class Findings:
     """The recordings with a file that cannot be read. Each is among the problems too."""
     seconds: Mapping[str, float]
     """The length of each recording whose audio can be read."""
+    copies: tuple[tuple[Recording, Recording], ...]
+    """Each recording that has the content of an earlier one, and that one."""
 
 
 def examine(corpus: Corpus) -> Findings:
     """Look at every file of a corpus, without decoding any audio."""
-    headers: dict[Path, audio.Header] = {}
+    probe = functools.cache(audio.probe)  # Many cuts may share one file.
+    heard: list[tuple[Recording, audio.Header]] = []
     seconds: dict[str, float] = {}
-    unusable = []
-    problems = [*corpus.problems]
-    problems += [Problem(each.recording, each.reason, stops=False) for each in corpus.excluded]
+    faults: list[tuple[Recording, str]] = []
     for recording in corpus.recordings:
-        faults = list(_file_faults(recording))
         try:
             if clip := recording.audio:
-                headers[clip.path] = headers.get(clip.path) or audio.probe(clip.path)
-                seconds[recording.name] = audio.check_cut(clip, headers[clip.path])
+                seconds[recording.name] = audio.check_cut(clip, probe(clip.path))
+                heard.append((recording, probe(clip.path)))
         except RecordingError as error:
-            faults.insert(0, str(error))
-        unusable += [Exclusion(recording.name, fault) for fault in faults[:1]]
-        problems += [_warning(recording, fault) for fault in faults]
-    heard = [(r, headers[r.audio.path]) for r in corpus.recordings if r.audio and r.name in seconds]
-    problems += [
-        *_copies(corpus.recordings),
+            faults.append((recording, str(error)))
+        faults += ((recording, fault) for fault in _other_faults(recording))
+    copies = tuple(_copies(corpus.recordings))
+    problems = (
+        *corpus.problems,
+        *(Problem(each.recording, each.reason, stops=False) for each in corpus.excluded),
+        *(_warning(recording, fault) for recording, fault in faults),
+        *(_warning(a, f"{a.name} is a duplicate of {b.name} ({b.origin})") for a, b in copies),
         *_gaps(corpus.recordings),
         *_disagreements(corpus.recordings),
         *_lookalikes(corpus.recordings),
         *_equipment_by_label(corpus.source.name, heard),
-    ]
-    return Findings(tuple(problems), tuple(unusable), seconds)
+    )
+    reasons = {recording.name: fault for recording, fault in reversed(faults)}
+    unusable = tuple(Exclusion(name, reason) for name, reason in reversed(reasons.items()))
+    return Findings(problems, unusable, seconds, copies)
 
 
 def _warning(recording: Recording, message: str) -> Problem:
     return Problem(recording.origin or recording.name, message, stops=False)
 
 
-def _file_faults(recording: Recording) -> Iterator[str]:
+def _other_faults(recording: Recording) -> Iterator[str]:
     if recording.transcript:
         try:
             read_transcript(recording)
@@ -82,28 +87,23 @@ def _size(path: Path) -> int:
         return 0
 
 
-def _copies(recordings: Sequence[Recording]) -> Iterator[Problem]:
-    """The same sound or text under two names, which can put one person in two folds."""
-
-    def content(identify: Callable[[Path], object]) -> Callable[[Recording], object]:
-        def key(recording: Recording) -> object:
-            clip = recording.audio
-            path = clip.path if clip else recording.transcript
-            try:
-                found = path and identify(path)
-            except (OSError, RecordingError):
-                found = None
-            return (found, clip and (clip.start, clip.end), recording.task) if found else None
-
-        return key
-
+def _copies(recordings: Sequence[Recording]) -> Iterator[tuple[Recording, Recording]]:
     # Only files that agree in size and in a sample of their bytes are read to the end.
-    for sample, alike in grouped(recordings, content(_sample)).items():
-        twins = grouped(alike, content(file_digest)).values() if sample and alike[1:] else ()
-        for first, *others in twins:
-            for other in (each for each in others if each.name != first.name):
-                message = f"{other.name} is a duplicate of {first.name} ({first.origin})"
-                yield _warning(other, f"{message}: their content is the same")
+    for sample, alike in grouped(recordings, functools.partial(_content, _sample)).items():
+        if sample and alike[1:]:
+            for first, *others in grouped(alike, functools.partial(_content, file_digest)).values():
+                yield from ((other, first) for other in others if other.name != first.name)
+
+
+def _content(identify: Callable[[Path], object], recording: Recording) -> object:
+    """What is equal for two recordings of the same part of equal files."""
+    clip = recording.audio
+    path = clip.path if clip else recording.transcript
+    try:
+        found = path and identify(path)
+    except (OSError, RecordingError):
+        return None
+    return found and (found, clip and (clip.start, clip.end), recording.task)
 
 
 def _sample(path: Path) -> tuple[int, bytes] | None:

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, cast, get_args
 
-from pictale.cohort import FEWEST_PER_SIDE, Sides, Visits, require_both_sides, select_cohort
+from pictale.cohort import FEWEST_PER_SIDE, Sides, require_both_sides, select_cohort
 from pictale.corpora import Findings, draft_manifest, examine, grouped, read_inputs, survey
 from pictale.errors import InputError
+from pictale.options import Names, PathLike, Visits
+from pictale.pipeline.job import choice, names
 from pictale.records import Corpus, Problem, Recording
 
 COUNTED = ("label", "language", "sex", "picture")
@@ -42,15 +44,15 @@ class Check:
 
 
 def check(
-    corpus: Path | str,
+    corpus: PathLike,
     *,
-    positive: Sequence[str] = (),
-    negative: Sequence[str] = (),
-    visits: Visits = "first",
+    positive: Names | None = None,
+    negative: Names | None = None,
+    visits: Visits | None = None,
     pattern: str | None = None,
-    export: Path | str | None = None,
+    export: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
-    out: Path | str | None = None,
+    out: PathLike | None = None,
 ) -> Check:
     """List what a corpus holds and every problem with it.
 
@@ -59,41 +61,36 @@ def check(
     join, and `columns` gives its name for each manifest column: `{"label": "Diagnosis"}`.
     """
     source = Path(corpus)
-    if visits not in get_args(Visits):
-        raise InputError(f"--visits is '{visits}', but must be first or all")
+    chosen = cast(Visits, choice("--visits", visits, get_args(Visits)))
+    question = _Question(names(positive), names(negative), chosen)
     if (pattern is None and (export or out)) or (columns and not export):
         raise InputError("--export and --out need --pattern, and --column needs --export")
+    if not source.exists():
+        raise InputError(f"{source} does not exist")
     if pattern is None:
-        return _check(source, positive, negative, visits)
-    if not source.is_dir():
-        raise InputError(f"{source} is not a folder, and --pattern is for a folder of recordings")
+        return _check(source, question)
     manifest = Path(out) if out else source / "manifest.csv"
-    draft = draft_manifest(
-        source, manifest, pattern, Path(export) if export else None, columns or {}
-    )
+    table = Path(export) if export else None
+    draft = draft_manifest(source, manifest, pattern, table, columns or {})
     _write_new(manifest, draft.text)
-    found = _check(manifest, positive, negative, visits)
+    found = _check(manifest, question)
     return replace(found, problems=(*found.problems, *draft.problems), written=manifest)
 
 
-def _check(source: Path, positive: Sequence[str], negative: Sequence[str], visits: Visits) -> Check:
-    if not source.exists():
-        raise InputError(f"{source} does not exist")
+class _Question(NamedTuple):
+    positive: Sequence[str]
+    negative: Sequence[str]
+    visits: Visits
+
+
+def _check(source: Path, question: _Question) -> Check:
     try:
         corpus = survey(source, ("participant", "label")) or _bare(source)
     except InputError as error:
         return Check(source, "unknown", (_about(source, error),))
     findings = examine(corpus)
-    problems = [*findings.problems, *_without_input(corpus)]
-    sides = None
-    is_labelled = any(each.label and each.participant for each in corpus.recordings)
-    if is_labelled or not any(problem.stops for problem in problems):
-        try:
-            sides = _sides(corpus, findings, positive, negative, visits)
-        except InputError as error:
-            # A study with several labels can be evaluated, once the user has chosen among them.
-            is_open = not (positive or negative) and _has_two_sides(corpus, findings)
-            problems.append(_about(corpus.source, error, stops=not is_open))
+    sides, obstacles = _sides(corpus, findings, question)
+    problems = [*findings.problems, *_without_input(corpus), *obstacles]
     return Check(
         corpus.source,
         corpus.layout,
@@ -116,24 +113,32 @@ def _bare(folder: Path) -> Corpus:
 
 
 def _sides(
-    corpus: Corpus,
-    findings: Findings,
-    positive: Sequence[str],
-    negative: Sequence[str],
-    visits: Visits,
-) -> Sides:
-    cohort = select_cohort(corpus, positive, negative, visits)
+    corpus: Corpus, findings: Findings, question: _Question
+) -> tuple[Sides | None, list[Problem]]:
+    """What an evaluation would compare, and what stands in its way."""
+    labelled = [each for each in corpus.recordings if each.label and each.participant]
+    if not labelled and any(problem.stops for problem in corpus.problems):
+        return None, []
     unusable = {each.recording for each in findings.unusable}
-    usable = (each for each in cohort.recordings if each.name not in unusable)
-    require_both_sides(usable, cohort.sides, "the study")
-    return cohort.sides
-
-
-def _has_two_sides(corpus: Corpus, findings: Findings) -> bool:
-    unusable = {each.recording for each in findings.unusable}
-    usable = [each for each in corpus.recordings if each.label and each.name not in unusable]
-    sizes = [count.participants for count in _counts(usable, "label").values()]
-    return sum(size >= FEWEST_PER_SIDE for size in sizes) >= 2
+    try:
+        cohort = select_cohort(corpus, *question)
+    except InputError as error:
+        # A study with several labels can be evaluated, once the user has chosen among them.
+        counts = _counts([each for each in labelled if each.name not in unusable], "label")
+        is_open = sum(each.participants >= FEWEST_PER_SIDE for each in counts.values()) >= 2
+        stops = bool(question.positive or question.negative) or not is_open
+        return None, [_about(corpus.source, error, stops)]
+    usable = {each.name: each for each in cohort.recordings if each.name not in unusable}
+    problems = [
+        Problem(copy.origin, f"{copy.person} has the audio of {first.person}: correct or remove it")
+        for copy, first in findings.copies
+        if copy.audio and copy.person != first.person and {copy.name, first.name} <= usable.keys()
+    ]
+    try:
+        require_both_sides(usable.values(), cohort.sides, str(corpus.source))
+    except InputError as error:
+        problems.append(_about(corpus.source, error))
+    return cohort.sides, problems
 
 
 def _about(source: Path, error: InputError, stops: bool = True) -> Problem:

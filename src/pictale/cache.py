@@ -35,7 +35,7 @@ class Cache:
 
     def value(self, step: str, key: object, kind: type[T], compute: Callable[[], T]) -> T:
         """The record that `compute` gives, which runs only if `key` is new to `step`."""
-        adapter = _adapter(kind)  # type: ignore[arg-type]
+        adapter = _adapter(kind)
         stored = self._bytes(step, key, lambda: adapter.dump_json(compute()))
         record: T = adapter.validate_json(stored)
         return record
@@ -49,9 +49,15 @@ class Cache:
 
         return safetensors.numpy.load(self._bytes(step, key, serialised))
 
-    def _bytes(self, step: str, key: object, compute: Callable[[], bytes]) -> bytes:
+    def holds(self, step: str, key: object) -> bool:
+        return self._entry(step, key).exists()
+
+    def _entry(self, step: str, key: object) -> Path:
         name = fingerprint(key)
-        entry = self.folder / step / name[:2] / name
+        return self.folder / step / name[:2] / name
+
+    def _bytes(self, step: str, key: object, compute: Callable[[], bytes]) -> bytes:
+        entry = self._entry(step, key)
         stored = entry.read_bytes() if entry.exists() else b""
         checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if checksum != hashlib.sha256(content).digest():

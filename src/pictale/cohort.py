@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from pictale.errors import InputError
+from pictale.options import Visits
 from pictale.records import Corpus, Exclusion, Recording
-
-Visits = Literal["first", "all"]
 
 FEWEST_PER_SIDE = 2
 _CONTROL_NAMES = {"nc", "hc", "cn", "control", "controls"}
@@ -62,8 +61,8 @@ def select_cohort(
     return cohort
 
 
-def gather(corpus: Corpus, sides: Sides, visits: Visits) -> Cohort:
-    """The recordings of `corpus` that belong to the given sides."""
+def gather(corpus: Corpus, sides: Sides, visits: Visits, unlabelled: bool = False) -> Cohort:
+    """The recordings of `corpus` on the given sides and, if `unlabelled`, those with no label."""
     if visits not in get_args(Visits):
         raise InputError(f"--visits is '{visits}', but must be first or all")
     first: dict[str, float] = {}
@@ -73,9 +72,9 @@ def gather(corpus: Corpus, sides: Sides, visits: Visits) -> Cohort:
     def reason(recording: Recording) -> str | None:
         if recording.participant is None:
             return "no participant"
-        if recording.label is None:
+        if recording.label is None and not unlabelled:
             return "no label"
-        if sides.of(recording.label) is None:
+        if recording.label and sides.of(recording.label) is None:
             return f"the label {recording.label} is on neither side"
         is_later = recording.visit_order > first[recording.person]
         return "not the first visit" if visits == "first" and is_later else None

@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from pictale.errors import InputError
 
-ExpertName = Literal["speech", "acoustic", "text", "image", "table"]
+ExpertName = Literal["speech", "acoustic", "text", "image", "markers", "words", "table"]
 EXPERTS: tuple[ExpertName, ...] = get_args(ExpertName)
+CONTRASTED: tuple[ExpertName, ...] = ("speech", "text")
+"""The experts whose hidden layer takes the contrastive loss."""
+JOINT = "joint"
+"""The name of the factor that the head on the concatenation gives (Eq. 2)."""
 
 ModelName = Annotated[str, Field(min_length=1)]
 """A hub name, with `@revision` if it is pinned, or a folder."""
@@ -29,6 +33,8 @@ class Transcription(Section):
 class Speech(Section):
     encoder: ModelName = "openai/whisper-tiny"
     layer: int = -1
+    pad: bool = True
+    spread: bool = True
 
 
 class Text(Section):
@@ -54,37 +60,42 @@ class Image(Section):
 
 class Network(Section):
     fusion: Literal["product", "concat", "both"] = "product"
-    hidden: int = Field(64, ge=1, le=4096)
-    dropout: float = Field(0.0, ge=0, lt=1)
+    hidden: int = Field(default=32, ge=1, le=4096)
+    scaled: bool = True
 
 
 class Loss(Section):
-    contrastive_weight: float = Field(1.0, ge=0)
-    temperature: float = Field(0.07, gt=0)
+    contrastive_weight: float = Field(default=0.01, ge=0)
+    temperature: float = Field(default=0.07, gt=0)
     denominator: Literal["negatives", "all"] = "negatives"
     balance: bool = True
 
 
 class Training(Section):
     fine_tune: bool = False
-    epochs: int = Field(60, ge=1)
-    batch_size: int = Field(512, ge=1)
-    learning_rate: float = Field(3e-3, gt=0)
-    weight_decay: float = Field(0.1, ge=0)
-    inner_folds: int = Field(5, ge=1)
+    epochs: int = Field(default=12, ge=1)
+    batch_size: int = Field(default=512, ge=1)
+    learning_rate: float = Field(default=0.01, gt=0)
+    weight_decay: float = Field(default=0.01, ge=0)
+    inner_folds: int = Field(default=5, ge=1)
+    sensitivity: float = Field(default=0.0, ge=0, le=1)
+
+    def steps_per_epoch(self, recordings: int) -> int:
+        return -(-recordings // self.batch_size)
 
 
 class Validation(Section):
-    folds: int = Field(10, ge=2)
-    repeats: int = Field(1, ge=1, le=1000)
+    folds: int = Field(default=10, ge=2)
+    repeats: int = Field(default=1, ge=1, le=1000)
 
 
 class Recipe(Section):
     """Every setting that shapes a result. `docs/recipes.md` explains each."""
 
-    experts: tuple[ExpertName, ...] = Field(EXPERTS, min_length=1)
-    seed: int = Field(0, ge=0, lt=2**31)
+    experts: tuple[ExpertName, ...] = Field(default=EXPERTS, min_length=1)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     denoise: bool = False
+    centre_by_language: bool = True
     transcription: Transcription = Transcription()
     speech: Speech = Speech()
     text: Text = Text()
@@ -98,6 +109,12 @@ class Recipe(Section):
     @classmethod
     def _in_one_order(cls, experts: tuple[ExpertName, ...]) -> tuple[ExpertName, ...]:
         return tuple(name for name in EXPERTS if name in experts)
+
+    @model_validator(mode="after")
+    def _can_choose_a_threshold(self) -> Self:
+        if self.training.sensitivity and self.training.inner_folds == 1:
+            raise ValueError("a wanted sensitivity needs training.inner_folds of 2 or more")
+        return self
 
     def changed(self, changes: Mapping[str, Any], source: str = "recipe") -> Self:
         """This recipe with other values for the keys that `changes` names, section by section."""
@@ -120,8 +137,9 @@ PAPER = DEFAULT.changed(
     {
         "experts": ["speech", "acoustic", "text", "image"],
         "denoise": True,
+        "centre_by_language": False,
         "transcription": {"model": "openai/whisper-large-v3"},
-        "speech": {"layer": -1},
+        "speech": {"layer": -1, "pad": False, "spread": False},
         "text": {
             "encoder": {
                 "en": "google-bert/bert-base-uncased",
@@ -130,6 +148,7 @@ PAPER = DEFAULT.changed(
             },
             "layer": -1,
         },
+        "network": {"hidden": 256, "scaled": False},
         "loss": {"contrastive_weight": 1.0, "balance": False},
         "training": {
             "fine_tune": True,
@@ -168,7 +187,8 @@ def _explain(error: ValidationError) -> str:
     problem = error.errors()[0]
     key = ".".join(part for part in problem["loc"][:2] if isinstance(part, str))
     if problem["type"] != "extra_forbidden":
-        return f"{key} cannot be {problem['input']!r}. {problem['msg']}"
+        cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+        return f"{key} cannot be {problem['input']!r}: {cause}" if key else cause
     known = [
         f"{name}.{inner}" if inner else name
         for name, value in Recipe().model_dump().items()

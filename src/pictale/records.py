@@ -62,6 +62,11 @@ class Recording:
         """Who speaks. A recording with no participant stands for a person of its own."""
         return self.participant or self.name
 
+    def group(self, column: str) -> str | None:
+        """What it has in a column that names groups, such as `language` or `site`."""
+        own = {"language": self.language, "sex": self.sex, "picture": self.stimulus}
+        return own[column] if column in own else self.details.get(column)
+
     @property
     def stimulus(self) -> str | None:
         """Which picture it shows. Picture 1 of one language is not picture 1 of another."""

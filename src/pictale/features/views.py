@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pictale import audio
 from pictale.errors import RecordingError
+from pictale.features import markers
 from pictale.features.encoders import EncoderSpec
-from pictale.records import Clip
+from pictale.features.inputs import Input
+from pictale.records import Clip, Span
+from pictale.transcript import Transcript
 
 _SHORTEST_SECONDS = 0.1
 
@@ -24,7 +26,7 @@ class View(Protocol):
         """The pretrained model that reads this view, if it needs one."""
 
     def read(self) -> Any | None:
-        """What the encoder is given, or else the measures themselves. None is an abstention."""
+        """What the encoder is given, or else the `Input` itself. None is an abstention."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,11 @@ class AcousticView:
     denoise: bool
     encoder: None = None
 
-    def read(self) -> NDArray[np.float64] | None:
+    def read(self) -> Input | None:
         from pictale.features import acoustic
 
         samples = _sound(self.clip, self.denoise)
-        return None if samples is None else acoustic.measure(samples)
+        return None if samples is None else Input(acoustic.measure(samples))
 
 
 @dataclass(frozen=True)
@@ -78,12 +80,25 @@ class ImageView:
 
 
 @dataclass(frozen=True)
-class TableView:
-    row: tuple[float, ...]
+class MarkersView:
+    transcript: Transcript
+    window: Span | None
     encoder: None = None
 
-    def read(self) -> NDArray[np.float64]:
-        return np.array(self.row)
+    def read(self) -> Input:
+        text, language = self.transcript.text, self.transcript.language
+        values = markers.measure(self.transcript, self.window)
+        return Input(values, markers.content_words(text, language))
+
+
+@dataclass(frozen=True)
+class WordsView:
+    text: str
+    language: str | None
+    encoder: None = None
+
+    def read(self) -> Input:
+        return Input(np.empty(0), markers.tokens(self.text, self.language))
 
 
 def _sound(clip: Clip, denoise: bool) -> audio.Samples | None:

@@ -5,16 +5,16 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Literal, Self, TypeVar, get_args
+from typing import Generic, Self, TypeVar, get_args
 
 from pictale.cache import Cache
 from pictale.errors import InputError, RecordingError
+from pictale.options import Device
 from pictale.progress import Progress
 from pictale.records import Exclusion
 
 T = TypeVar("T")
 R = TypeVar("R")
-Device = Literal["auto", "cpu", "cuda"]
 
 
 @dataclass(frozen=True)

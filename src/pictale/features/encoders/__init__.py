@@ -19,6 +19,10 @@ class EncoderSpec:
     kind: Literal["speech", "text", "image"]
     model: Pretrained
     layer: int = -1
+    pad: bool = False
+    """Whether Whisper hears silence up to the 30 s that it was trained on."""
+    spread: bool = False
+    """Whether the frames' standard deviation follows their mean."""
 
     def prepare(self, source: Any) -> NDArray[Any]:
         """Samples, text or a picture as the array that the encoder reads."""
@@ -34,7 +38,7 @@ class EncoderSpec:
 
         load = {"speech": speech.load, "text": text.load, "image": image.load}[self.kind]
         try:
-            return load(self.model.folder, self.layer)
+            return load(self)
         except (OSError, ValueError, KeyError, AttributeError, RuntimeError) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(

@@ -19,12 +19,17 @@ transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 class Encoder(nn.Module, ABC):
     """Turns inputs of any length into one vector each."""
 
-    width: int
+    frame_width: int
     group_length: int
     """Windows run together up to this total length on a CPU, and many times that on a GPU."""
     kept_length: int
     """Training keeps activations for this much of a batch, and recomputes those of the rest."""
     padding_allowed = 0.2
+    spread = False
+
+    @property
+    def width(self) -> int:
+        return self.frame_width * (2 if self.spread else 1)
 
     @abstractmethod
     def prepare(self, source: Any) -> NDArray[Any]:
@@ -52,7 +57,7 @@ class Encoder(nn.Module, ABC):
             for owner, prepared in enumerate(inputs)
             for window in self.windows(torch.tensor(prepared, device=device))
         ]
-        sums = torch.zeros(len(inputs), self.width + 1, device=device)
+        sums = torch.zeros(len(inputs), 2 * self.frame_width + 1, device=device)
         length = 0
         for group in self._similar(owned, self.group_length * (16 if device.type == "cuda" else 1)):
             owners, windows = zip(*group, strict=True)
@@ -62,16 +67,20 @@ class Encoder(nn.Module, ABC):
             else:
                 totals = self._totals(*windows)
             sums = sums.index_add(0, torch.tensor(owners, device=device), totals)
-        return sums[:, :-1] / sums[:, -1:]
+        mean, mean_square = (sums[:, :-1] / sums[:, -1:]).chunk(2, dim=1)
+        if not self.spread:
+            return mean
+        return torch.cat([mean, (mean_square - mean**2).clamp(min=1e-8).sqrt()], dim=1)
 
     def _totals(self, *windows: Tensor) -> Tensor:
-        """For each window, the sum of its real frames, and then their count."""
+        """For each window: the sum of its real frames, that of their squares, and their count."""
         padded = pad_sequence(list(windows), batch_first=True)
         lengths = torch.tensor([len(window) for window in windows], device=padded.device)
         real = torch.arange(padded.shape[1], device=padded.device) < lengths[:, None]
         frames, real = self.encode(padded, real)
         weights = real[..., None].float()
-        return torch.cat([(frames.float() * weights).sum(dim=1), weights.sum(dim=1)], dim=1)
+        frames = frames.float() * weights
+        return torch.cat([each.sum(dim=1) for each in (frames, frames**2, weights)], dim=1)
 
     def _similar(
         self, owned: list[tuple[int, Tensor]], limit: int
@@ -94,7 +103,9 @@ def evenly(sequence: Tensor, longest: int) -> tuple[Tensor, ...]:
 
 
 def load_transformer(folder: Path) -> Any:
-    return transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+    return transformers.AutoModel.from_pretrained(
+        folder, dtype=torch.float32, trust_remote_code=False
+    )
 
 
 def depth(layer: int, count: int) -> int:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from PIL import Image
 from torch import Tensor
 from transformers import ResNetConfig, ResNetModel
 
+from pictale.features.encoders import EncoderSpec
 from pictale.features.encoders.base import Encoder, load_transformer
 
 _SIDE = 224
@@ -21,15 +21,16 @@ _IMAGENET_MEAN, _IMAGENET_SD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _TIMM_DEPTHS = {"resnet18": [2, 2, 2, 2], "resnet34": [3, 4, 6, 3]}
 
 
-def load(folder: Path, _layer: int) -> Encoder:
+def load(spec: EncoderSpec) -> Encoder:
+    folder = spec.model.folder
     config = json.loads((folder / "config.json").read_bytes())
     if config.get("model_type") == "resnet":
         return ImageEncoder(load_transformer(folder))
     if config.get("architecture") not in _TIMM_DEPTHS:
         raise ValueError("it is neither timm's ResNet-18 or -34, nor a transformers ResNet")
-    shape = {"depths": _TIMM_DEPTHS[config["architecture"]], "hidden_sizes": [64, 128, 256, 512]}
+    depths, widths = _TIMM_DEPTHS[config["architecture"]], [64, 128, 256, 512]
     with torch.device("meta"):
-        model = ResNetModel(ResNetConfig(layer_type="basic", **shape))
+        model = ResNetModel(ResNetConfig(layer_type="basic", depths=depths, hidden_sizes=widths))
     weights = safetensors.torch.load_file(folder / "model.safetensors")
     renamed = {_renamed(name): value for name, value in weights.items() if name[:3] != "fc."}
     model.load_state_dict(renamed, assign=True)
@@ -53,7 +54,7 @@ class ImageEncoder(Encoder):
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
-        self.width = model.config.hidden_sizes[-1]
+        self.frame_width = model.config.hidden_sizes[-1]
 
     def train(self, mode: bool = True) -> Self:
         # A handful of pictures cannot estimate batch statistics, so ImageNet's stay in use.

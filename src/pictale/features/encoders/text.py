@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,20 @@ import transformers
 from numpy.typing import NDArray
 from torch import Tensor
 
+from pictale.features.encoders import EncoderSpec
 from pictale.features.encoders.base import Encoder, depth, evenly, load_transformer
 
 _LONGEST_WINDOW = 512
 _tokenizing = threading.Lock()
 
 
-def load(folder: Path, layer: int) -> Encoder:
+def load(spec: EncoderSpec) -> Encoder:
+    folder = spec.model.folder
     model = load_transformer(folder)
     if model.main_input_name != "input_ids" or model.config.is_encoder_decoder:
         raise ValueError("it is not an encoder of text")
-    return TextEncoder(model, transformers.AutoTokenizer.from_pretrained(folder), layer)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    return TextEncoder(model, tokenizer, spec.layer)
 
 
 class TextEncoder(Encoder):
@@ -35,7 +37,7 @@ class TextEncoder(Encoder):
             model.encoder.layer = model.encoder.layer[: self.depth]
             model.pooler = None
         self.model, self.tokenizer = model, tokenizer
-        self.width = model.config.hidden_size
+        self.frame_width = model.config.hidden_size
         markers = tokenizer("")["input_ids"]
         self.opening, self.closing = markers[:1], markers[1:]
         positions = getattr(model.config, "max_position_embeddings", _LONGEST_WINDOW)

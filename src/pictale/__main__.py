@@ -1,0 +1,3 @@
+from pictale.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""A recording together with what was found in it."""
+
+from dataclasses import dataclass
+
+from pictale.records import Recording
+from pictale.transcript import Flag, Transcript
+
+
+@dataclass(frozen=True)
+class Sound:
+    digest: str | None
+    """The same for the same samples, in whatever file. None for digital silence."""
+    clipped: float
+    """The share of samples at full scale."""
+    background: tuple[float, ...]
+    """Decibels by frequency band while no one speaks. Empty if someone always does."""
+
+
+@dataclass(frozen=True)
+class Case:
+    recording: Recording
+    transcript: Transcript | None = None
+    flags: tuple[Flag, ...] = ()
+    sound: Sound | None = None
+    duration: float | None = None
+    """In seconds, with the interviewer."""
+    speaking_time: float | None = None
+    """The participant's, in seconds."""
+
+    @property
+    def transcript_source(self) -> str | None:
+        if self.recording.transcript:
+            return f"supplied ({self.recording.transcript.suffix.lower()})"
+        return "automatic" if self.transcript else None
+
+    @property
+    def time_removed(self) -> float:
+        """Seconds that were left out as the interviewer's."""
+        clip = self.recording.audio
+        if clip is None or self.duration is None:
+            return 0.0
+        end = clip.start + self.duration
+        return sum(max(min(span.end, end) - max(span.start, clip.start), 0) for span in clip.omit)

@@ -1,0 +1,126 @@
+"""The commands. Each calls the function of its name, and prints what came of it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import pictale
+from pictale.cli.options import Corpus, Inputs, OutFolder, Prevalence, takes
+from pictale.cli.terminal import fail_over, terminal
+from pictale.options import PredictionOptions, RecipeOptions, StudyOptions
+
+if TYPE_CHECKING:
+    from pictale.evaluation.result import Evaluation
+
+
+@takes(StudyOptions, without=("positive", "negative", "visits", "table", "language", "transcripts"))
+def demo(out: OutFolder = Path("pictale-demo"), **options: Any) -> None:
+    """Evaluate the bundled synthetic study, from its audio."""
+    with terminal() as progress:
+        evaluation = pictale.demo(out, progress=progress, **options)
+    _summarise(evaluation, f"Report: {out / 'report.html'}")
+
+
+@takes(RecipeOptions)
+def transcribe(
+    inputs: Inputs,
+    out: OutFolder,
+    format: Annotated[str, typer.Option(help="Any of json,cha,textgrid,srt,txt.")] = "json",
+    **options: Any,
+) -> None:
+    """Write a transcript of each recording."""
+    with terminal() as progress:
+        result = pictale.transcribe(inputs, out, format=format, progress=progress, **options)
+    print(f"Wrote {len(result.transcripts)} transcripts to {out}")
+    fail_over(result.excluded)
+
+
+@takes(RecipeOptions)
+def features(
+    inputs: Inputs,
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The table to write.")],
+    set: Annotated[str, typer.Option(help="Any of acoustic,markers.")] = "acoustic",
+    **options: Any,
+) -> None:
+    """Write a table of named measures, one row a recording."""
+    with terminal() as progress:
+        result = pictale.features(inputs, out, set=set, progress=progress, **options)
+    if result.out:
+        print(
+            f"Wrote {len(result.table.rows)} rows of {len(result.table.columns)} measures to {out}"
+        )
+    fail_over(result.excluded)
+
+
+@takes(StudyOptions)
+def evaluate(
+    corpus: Corpus,
+    out: OutFolder,
+    test: Annotated[
+        Path | None, typer.Option(metavar="CORPUS", help="Train on the corpus, and score this one.")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Score this saved model, and train nothing.")
+    ] = None,
+    hold_out: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Leave out one site or language at a time.")
+    ] = None,
+    split: Annotated[
+        str, typer.Option(help="With recording, also show how much that split leaks.")
+    ] = "participant",
+    covariates: Annotated[
+        str | None,
+        typer.Option(metavar="age,sex,education,mmse", help="Ask if speech adds to these."),
+    ] = None,
+    prevalence: Prevalence = None,
+    **options: Any,
+) -> None:
+    """Test how well a model tells the two sides apart, and write a report."""
+    options |= {"test": test, "model": model, "hold_out": hold_out, "split": split}
+    with terminal() as progress:
+        evaluation = pictale.evaluate(
+            corpus, out, covariates=covariates, prevalence=prevalence, progress=progress, **options
+        )
+    _summarise(evaluation, f"Report: {out / 'report.html'}")
+
+
+@takes(StudyOptions)
+def train(corpus: Corpus, out: OutFolder, **options: Any) -> None:
+    """Train a model on everyone, and save it with a card of its cross-validated scores."""
+    with terminal() as progress:
+        training = pictale.train(corpus, out, progress=progress, **options)
+    _summarise(training.evaluation, f"Model: {out}")
+
+
+@takes(PredictionOptions)
+def predict(
+    model: Annotated[Path, typer.Argument(help="A folder that train wrote.")],
+    inputs: Inputs,
+    out: OutFolder,
+    prevalence: Prevalence = None,
+    **options: Any,
+) -> None:
+    """Apply a saved model to new recordings, with a page for each participant."""
+    with terminal() as progress:
+        prediction = pictale.predict(
+            model, inputs, out, prevalence=prevalence, progress=progress, **options
+        )
+    from pictale.report.prediction import headline
+
+    _show(
+        [headline(prediction)], prediction.provenance.is_synthetic, f"Report: {out / 'report.html'}"
+    )
+    fail_over(prediction.excluded)
+
+
+def _summarise(evaluation: "Evaluation", where: str) -> None:
+    from pictale.report.summary import summary
+
+    _show(summary(evaluation), evaluation.provenance.is_synthetic, where)
+
+
+def _show(sentences: list[str], is_synthetic: bool, where: str) -> None:
+    from pictale.report.wording import NOT_A_DIAGNOSIS, SYNTHETIC
+
+    print(*sentences, *[SYNTHETIC] * is_synthetic, NOT_A_DIAGNOSIS, where, sep="\n")

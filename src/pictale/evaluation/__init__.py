@@ -1,0 +1,1 @@
+"""Splits, scores, their intervals and the audit of shortcuts."""

@@ -1,0 +1,68 @@
+"""Simple models on the same folds, for the real model to stand beside."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from pictale.evaluation.outcomes import Outcomes
+from pictale.evaluation.panel import Panel
+from pictale.evaluation.splits import NEVER_TESTED, Splits, cross_validation
+from pictale.model.targets import Floats, Mask, numbered
+
+
+def as_columns(values: Sequence[float | str | None]) -> Floats:
+    """Numbers as one column, or names as a column each. What is missing is NaN."""
+    if not any(isinstance(value, str) for value in values):
+        return np.array(values, dtype=np.float64)[:, None]
+    places = numbered([value or "" for value in values])
+    return np.asarray(places[:, None] == np.arange(places.max() + 1), dtype=np.float64)
+
+
+def baseline(
+    outcomes: Outcomes, columns: Floats, *, balanced: bool, with_model: bool = False
+) -> Panel:
+    """Logistic regression on `columns`, which have a row a case, scored by participant.
+
+    `with_model` adds the model's log-odds as a column. The training people's come from the inner
+    folds, since a model is too sure of those whom it was trained on.
+    """
+    targets = outcomes.targets
+    positive, firsts = targets.by_visit().positive, targets.first_rows()
+    visit = np.unique(targets.visit, return_inverse=True)[1]
+    is_labelled = np.array([case.recording.label is not None for case in outcomes.cases])
+    by_visit = targets.visit_means(columns)
+    splits = outcomes.splits
+    if splits.kind == "model":  # A saved model brings no training people, so these have to do.
+        splits = _among_scored(outcomes)
+    log_odds = np.full(splits.folds.shape, np.nan)
+    for repeat, fold, tested in splits:
+        inputs = by_visit
+        if with_model:
+            model = outcomes.judgement.log_odds[repeat].copy()
+            if (repeat, fold) in outcomes.held_out:
+                model[~tested] = outcomes.held_out[repeat, fold]
+            inputs = np.column_stack([by_visit, targets.visit_means(model)])
+        trains = ~tested[firsts] & is_labelled[firsts]
+        log_odds[repeat, tested] = _fitted(inputs, positive, trains, balanced)[visit[tested]]
+    return outcomes.participants.judged(outcomes.by_visit(log_odds))
+
+
+def _among_scored(outcomes: Outcomes) -> Splits:
+    once = outcomes.recipe.changed({"validation": {"repeats": 1}})
+    folds = np.full_like(outcomes.splits.folds, NEVER_TESTED)
+    folds[:, outcomes.scored] = cross_validation(outcomes.recordings.targets, once).folds
+    return Splits("cross-validation", folds)
+
+
+def _fitted(inputs: Floats, positive: Mask, trains: Mask, balanced: bool) -> Floats:
+    filler = SimpleImputer(add_indicator=True, keep_empty_features=True).fit(inputs[trains])
+    filled = filler.transform(inputs)
+    scaled = StandardScaler().fit(filled[trains]).transform(filled)
+    model = LogisticRegression(class_weight="balanced" if balanced else None, max_iter=500)
+    # Rounding keeps the solver's noise from breaking ties between people who are alike.
+    return np.asarray(
+        model.fit(scaled[trains], positive[trains]).decision_function(scaled).round(6)
+    )

@@ -1,0 +1,60 @@
+"""The points behind an evaluation's figures, all by participant."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+from scipy.stats import binomtest
+from sklearn.metrics import roc_curve
+
+from pictale.evaluation import statistics
+from pictale.evaluation.intervals import Score
+from pictale.evaluation.outcomes import Outcomes
+from pictale.evaluation.panel import Panel
+
+Points = tuple[tuple[float, float], ...]
+_PEOPLE_A_BIN, _MOST_BINS = 15, 10
+
+
+@dataclass(frozen=True)
+class Curves:
+    roc: tuple[Points, ...]
+    """For each repeat: one minus specificity, and sensitivity."""
+    confusion: tuple[float, ...]
+    """True positives, false negatives, false positives and true negatives, in the mean repeat."""
+    calibration: tuple[tuple[float, Score], ...]
+    """For groups of similar probability: its mean, and the share who were positive."""
+    mmse: Points
+    """The measured score, and the estimate."""
+
+
+def curves(outcomes: Outcomes) -> Curves | None:
+    """None unless both classes were scored."""
+    panel = outcomes.participants
+    positive = panel.targets.positive
+    if len(set(positive)) < 2:
+        return None
+    everyone = np.ones((1, len(positive)))
+    counts = [statistics.counts(everyone, positive, each)[:, 0] for each in panel.predicted]
+    mmse = np.column_stack([panel.targets.mmse, outcomes.by_visit(outcomes.judgement.mmse).mean(0)])
+    return Curves(
+        tuple(_points(np.column_stack(roc_curve(positive, each)[:2])) for each in panel.log_odds),
+        tuple(np.mean(counts, axis=0).tolist()),
+        _calibration(panel),
+        _points(mmse[~np.isnan(mmse).any(axis=1)]),
+    )
+
+
+def _calibration(panel: Panel) -> tuple[tuple[float, Score], ...]:
+    probability, positive = expit(panel.log_odds.mean(axis=0)), panel.targets.positive
+    bins = min(max(len(positive) // _PEOPLE_A_BIN, 3), _MOST_BINS, len(positive))
+    points = []
+    for rows in np.array_split(np.argsort(probability, kind="stable"), bins):
+        share = binomtest(int(positive[rows].sum()), len(rows))
+        observed = Score(share.statistic, *share.proportion_ci(method="wilson"))
+        points.append((float(probability[rows].mean()), observed))
+    return tuple(points)
+
+
+def _points(matrix: np.typing.NDArray[np.float64]) -> Points:
+    return tuple((x, y) for x, y in matrix.tolist())

@@ -1,0 +1,64 @@
+"""What came of training and testing: everything that scores are worked out from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pictale.case import Case
+from pictale.cohort import Sides
+from pictale.evaluation.intervals import Bootstrap
+from pictale.evaluation.panel import Panel
+from pictale.evaluation.splits import Splits
+from pictale.model.judgement import Judgement
+from pictale.model.targets import Floats, Indices, Targets
+from pictale.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    cases: tuple[Case, ...]
+    """All that were trained or tested on."""
+    sides: Sides
+    recipe: Recipe
+    splits: Splits
+    judgement: Judgement
+    """Repeats × cases, by the model that did not train on each."""
+    held_out: Mapping[tuple[int, int], Floats]
+    """By repeat and fold: the training cases' log-odds from the inner folds that left them out."""
+
+    @cached_property
+    def targets(self) -> Targets:
+        return Targets.of([case.recording for case in self.cases], self.sides)
+
+    @cached_property
+    def scored(self) -> Indices:
+        """The cases that were tested, and whose label is known."""
+        labels = [self.sides.of(self.cases[row].recording.label) for row in self.splits.tested]
+        return self.splits.tested[[label is not None for label in labels]]
+
+    @cached_property
+    def scored_cases(self) -> tuple[Case, ...]:
+        return tuple(self.cases[row] for row in self.scored)
+
+    @cached_property
+    def recordings(self) -> Panel:
+        """A row for each of the `scored_cases`."""
+        targets = Targets.of([case.recording for case in self.scored_cases], self.sides)
+        people = len(np.unique(targets.person))
+        folds = self.splits.count if self.splits.kind == "cross-validation" else 1
+        return Panel(
+            targets,
+            self.judgement.log_odds[:, self.scored],
+            self.judgement.threshold[:, self.scored],
+            Bootstrap(max(people, 1), self.recipe.seed, folds),
+        )
+
+    @cached_property
+    def participants(self) -> Panel:
+        return self.recordings.by_visit()
+
+    def by_visit(self, values: Floats) -> Floats:
+        """From repeats × cases to repeats × the rows of `participants`."""
+        return self.recordings.targets.visit_means(values[:, self.scored].T).T

@@ -1,0 +1,81 @@
+"""Which recordings are tested together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from pictale.errors import InputError
+from pictale.model.folds import assign_folds, most_folds
+from pictale.model.targets import Indices, Mask, Targets, numbered
+from pictale.recipe import Recipe
+from pictale.records import Recording
+
+NEVER_TESTED = -1
+
+
+@dataclass(frozen=True)
+class Splits:
+    kind: Literal["cross-validation", "hold-out", "test", "model"]
+    folds: Indices
+    """Repeats × recordings: the fold in which each is tested, or `NEVER_TESTED`."""
+    column: str | None = None
+    """What a hold-out goes by."""
+
+    @property
+    def count(self) -> int:
+        return int(self.folds.max()) + 1
+
+    @property
+    def repeats(self) -> int:
+        return len(self.folds)
+
+    @property
+    def tested(self) -> Indices:
+        return np.flatnonzero(self.folds[0] != NEVER_TESTED)
+
+    def __iter__(self) -> Iterator[tuple[int, int, Mask]]:
+        """Each repeat and fold, with the recordings that it tests. The rest train."""
+        for repeat, folds in enumerate(self.folds):
+            for fold in range(self.count):
+                yield repeat, fold, folds == fold
+
+
+def cross_validation(targets: Targets, recipe: Recipe) -> Splits:
+    """Stratified folds, and fewer of them where a class is too small for each to hold some."""
+    count = min(recipe.validation.folds, most_folds(targets))
+    repeats = range(recipe.validation.repeats)
+    folds = [assign_folds(targets, count, recipe.seed, repeat) for repeat in repeats]
+    return _trainable(Splits("cross-validation", np.array(folds)), targets)
+
+
+def hold_out(recordings: Sequence[Recording], targets: Targets, column: str) -> Splits:
+    """A fold for each value of a column, such as each site."""
+    values: dict[str, str] = {}
+    for each in recordings:
+        value = each.group(column)
+        if value is None:
+            raise InputError(f"--hold-out needs a {column} for {each.name} ({each.origin})")
+        if values.setdefault(each.person, value) != value:
+            raise InputError(
+                f"--hold-out {column} would train and test on {each.person}, who has both "
+                f"{values[each.person]} and {value} ({each.origin})"
+            )
+    if len(set(values.values())) < 2:
+        raise InputError(f"--hold-out needs two values or more of {column}, and there is one")
+    folds = numbered([values[each.person] for each in recordings])
+    return _trainable(Splits("hold-out", folds[None], column), targets)
+
+
+def train_then_test(training: int, testing: int) -> Splits:
+    """The first recordings train, if there are any, and the rest are tested."""
+    folds = np.repeat([NEVER_TESTED, 0], [training, testing])
+    return Splits("test" if training else "model", folds[None])
+
+
+def _trainable(splits: Splits, targets: Targets) -> Splits:
+    if any(len(set(targets.positive[~tested])) < 2 for _, _, tested in splits):
+        leaving = f"one {splits.column}" if splits.column else "one fold"
+        raise InputError(f"leaving out {leaving} leaves a single class to train on")
+    return splits

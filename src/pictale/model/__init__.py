@@ -1,0 +1,1 @@
+"""Experts, their fusion, the losses, the one training loop, and saving."""

@@ -1,0 +1,58 @@
+"""How log-odds become a probability and a verdict."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logit
+
+from pictale.model.calibration import Calibration
+from pictale.model.targets import Floats, Targets
+
+
+@dataclass(frozen=True)
+class Decision:
+    together: Calibration
+    alone: Calibration
+    prevalence: float
+    """The share of positives that the probabilities assume."""
+    prior: float
+    """What is added to the evidence, in log-odds."""
+    threshold: float
+    """The log-odds above which the verdict is positive."""
+
+    @staticmethod
+    def uncalibrated(factors: int, experts: int, prevalence: float) -> "Decision":
+        """The network's own probabilities, cut at one half."""
+        return Decision(
+            Calibration.identity(factors), Calibration.identity(experts), prevalence, 0.0, 0.0
+        )
+
+    @staticmethod
+    def fit(factors: Floats, alone: Floats, targets: Targets, sensitivity: float) -> "Decision":
+        """From the log-odds that learners gave to people whom they were not trained on.
+
+        Without a wanted `sensitivity`, the threshold is the prevalence, which suits UAR.
+        """
+        positive = targets.by_visit().positive
+        prevalence = float(positive.mean())
+        prior = float(logit(prevalence))
+        together = Calibration.fit(factors, targets)
+        decision = Decision(
+            together, Calibration.fit_each(alone, targets), prevalence, prior, prior
+        )
+        if not sensitivity:
+            return decision
+        patients = targets.visit_means(decision.log_odds(factors))[positive]
+        # Of the usual quantiles, this is the one that a new patient exceeds as often as wanted.
+        threshold = np.quantile(patients, 1 - sensitivity, method="weibull")
+        return replace(decision, threshold=float(threshold))
+
+    def log_odds(self, factors: Floats) -> Floats:
+        return np.asarray(self.prior + np.nansum(self.together.evidence(factors), axis=1))
+
+    def assuming(self, prevalence: float) -> "Decision":
+        """The probabilities for a clinic with another share of positives. Verdicts stay."""
+        shift = float(logit(prevalence) - logit(self.prevalence))
+        return replace(
+            self, prevalence=prevalence, prior=self.prior + shift, threshold=self.threshold + shift
+        )

@@ -1,0 +1,106 @@
+"""A whole model, from features to calibrated log-odds, and how it is fitted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from pictale.errors import InputError
+from pictale.features.inputs import Features
+from pictale.model.decision import Decision
+from pictale.model.folds import assign_folds, inner_fold_count
+from pictale.model.judgement import Judgement
+from pictale.model.learner import Learner, LogOdds, shape_of
+from pictale.model.preparation import Preparation
+from pictale.model.regression import Regression
+from pictale.model.targets import Floats, Indices, Targets
+from pictale.model.training import train_learner
+from pictale.recipe import JOINT, Recipe
+
+
+@dataclass(frozen=True)
+class Detector:
+    recipe: Recipe
+    preparation: Preparation
+    learners: tuple[Learner, ...]
+    """One for each inner fold. Their log-odds are averaged."""
+    decision: Decision
+    regression: Regression | None
+
+    def judge(self, features: Features) -> Judgement:
+        prepared = self.preparation.apply(features)
+        readings = [
+            each.read_all(prepared, self.recipe.training.batch_size) for each in self.learners
+        ]
+        opinions = [each.log_odds(read) for each, read in zip(self.learners, readings, strict=True)]
+        factors, alone = (np.mean(part, axis=0) for part in zip(*opinions, strict=True))
+        network, experts = self.learners[0].network, self.recipe.experts
+        everyone = np.ones(len(features))
+        regression = self.regression
+        return Judgement(
+            self.decision.log_odds(factors),
+            everyone * self.decision.threshold,
+            _columns(self.decision.together.evidence(factors), network.factors, (*experts, JOINT)),
+            _columns(self.decision.alone.evidence(alone), network.experts, experts),
+            regression.estimate(readings[0].arrays()) if regression else everyone * np.nan,
+            everyone * (regression.baseline if regression else np.nan),
+        )
+
+
+def fit_detector(
+    features: Features,
+    targets: Targets,
+    recipe: Recipe,
+    device: torch.device,
+    on_step: Callable[[], None] = lambda: None,
+) -> tuple[Detector, Floats]:
+    """Fit everything that a model has to these recordings, and to nothing else.
+
+    Also gives each recording's log-odds from the inner fold that left it out, or else NaN.
+    """
+    preparation = Preparation.fit(features, targets, recipe)
+    features = preparation.apply(features)
+    shape = shape_of(features)
+    if not shape:
+        raise InputError("no expert has anything to learn from: choose others with --experts")
+    count, batch_size = inner_fold_count(targets, recipe), recipe.training.batch_size
+    folds = assign_folds(targets, count, recipe.seed)
+    learners = []
+    for fold in range(count):
+        seen = np.flatnonzero((folds != fold) | (count == 1))
+        seed = recipe.seed * count + fold
+        learners.append(
+            train_learner(
+                shape, features.take(seen), targets.take(seen), recipe, seed, device, on_step
+            )
+        )
+    if count == 1:
+        prevalence = 0.5 if recipe.loss.balance else float(targets.positive.mean())
+        decision = Decision.uncalibrated(len(learners[0].network.factors), len(shape), prevalence)
+        held_out = np.full(len(targets), np.nan)
+    else:
+        factors, alone = _held_out(learners, features, folds, batch_size)
+        decision = Decision.fit(factors, alone, targets, recipe.training.sensitivity)
+        held_out = decision.log_odds(factors)
+    regression = None
+    if not np.isnan(targets.mmse).all():
+        regression = Regression.fit(learners[0].read_all(features, batch_size).arrays(), targets)
+    return Detector(recipe, preparation, tuple(learners), decision, regression), held_out
+
+
+def _held_out(
+    learners: Sequence[Learner], features: Features, folds: Indices, batch_size: int
+) -> LogOdds:
+    parts = [
+        learner.log_odds(learner.read_all(features.take(np.flatnonzero(folds == fold)), batch_size))
+        for fold, learner in enumerate(learners)
+    ]
+    in_order = np.argsort(np.argsort(folds, kind="stable"))
+    return LogOdds(*(np.concatenate(part)[in_order] for part in zip(*parts, strict=True)))
+
+
+def _columns(matrix: Floats, names: Sequence[str], wanted: Sequence[str]) -> Floats:
+    """The columns of `matrix` under the `wanted` names, with NaN for those that it lacks."""
+    given = dict(zip(names, matrix.T, strict=True))
+    return np.column_stack([given.get(name, np.full(len(matrix), np.nan)) for name in wanted])

@@ -1,0 +1,100 @@
+"""A head for each expert (Eq. 3), joined by concatenation (Eq. 2) or as a product (Eq. 4)."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, log_softmax
+
+from pictale import recipe
+from pictale.recipe import JOINT, ExpertName
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """What the network makes of a batch."""
+
+    factors: Tensor
+    """The class log-probabilities that the product multiplies: recordings × factors × 2."""
+    hidden: dict[ExpertName, Tensor]
+    """Each expert's hidden layer, which is zero where it abstains."""
+
+
+class Layer(nn.Module):
+    """A linear layer that draws its weights from a given generator, since folds share a process."""
+
+    def __init__(self, weight: Tensor, input_length: float = 1.0) -> None:
+        super().__init__()
+        self.weight, self.bias = nn.Parameter(weight), nn.Parameter(torch.zeros(len(weight)))
+        self.input_length = input_length
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return linear(inputs, self.weight) / self.input_length + self.bias
+
+
+class Network(nn.Module):
+    """Every head has one hidden layer.
+
+    The first layer of Eq. 2's head, on the concatenated vectors, is the sum of a block for each
+    expert. Those blocks are the experts' own first layers, so Eq. 1 shapes either kind of head.
+    """
+
+    def __init__(
+        self, widths: Mapping[ExpertName, int], settings: recipe.Network, seed: int
+    ) -> None:
+        super().__init__()
+        generator = torch.Generator().manual_seed(seed)
+
+        def layer(inputs: int, outputs: int, is_first: bool) -> Layer:
+            noise = torch.randn(outputs, inputs, generator=generator)
+            if not settings.scaled:
+                return Layer(noise / (3 * inputs) ** 0.5)  # As much spread as nn.Linear's.
+            # Inputs of about unit length let one learning rate suit 20 measures as it does 800,
+            # and weights that start near zero leave no noise for a small study to unlearn.
+            return Layer(0.05 * noise, inputs**0.5) if is_first else Layer(0.1 * noise)
+
+        self.experts = tuple(widths)
+        factors = {"product": self.experts, "concat": (JOINT,), "both": (*self.experts, JOINT)}
+        self.factors: tuple[str, ...] = factors[settings.fusion]
+        self.first = nn.ModuleDict(
+            {name: layer(width, settings.hidden, True) for name, width in widths.items()}
+        )
+        self.last = nn.ModuleDict({name: layer(settings.hidden, 2, False) for name in self.factors})
+
+    def forward(
+        self, vectors: Mapping[ExpertName, Tensor], present: Mapping[ExpertName, Tensor]
+    ) -> Opinions:
+        blocks = {
+            name: self.first[name](vectors[name]) * present[name][:, None] for name in self.experts
+        }
+        hidden = {name: torch.tanh(block) for name, block in blocks.items()}
+        logits = [
+            self.last[name](hidden[name]) * present[name][:, None]  # Zeros are a uniform opinion.
+            for name in self.experts
+            if name in self.factors
+        ]
+        if JOINT in self.factors:
+            logits.append(self.last[JOINT](torch.stack([*blocks.values()]).sum(dim=0).tanh()))
+        return Opinions(log_softmax(torch.stack(logits, dim=1), dim=-1), hidden)
+
+    def log_odds(
+        self, vectors: Mapping[ExpertName, Tensor], present: Mapping[ExpertName, Tensor]
+    ) -> tuple[Tensor, Tensor]:
+        """Of each factor, and of each expert when the others abstain. An abstention is NaN."""
+
+        def factors_given(experts: Collection[ExpertName]) -> Tensor:
+            heard = {name: mask & (name in experts) for name, mask in present.items()}
+            return torch.diff(self(vectors, heard).factors).squeeze(-1)
+
+        speaking = torch.stack([present[name] for name in self.experts], dim=1)
+        by_factor = {JOINT: speaking.any(dim=1), **dict(zip(self.experts, speaking.T, strict=True))}
+        counted = torch.stack([by_factor[name] for name in self.factors], dim=1)
+        alone = torch.stack([factors_given([name]).sum(dim=1) for name in self.experts], dim=1)
+        factors = factors_given(self.experts)
+        return factors.where(counted, torch.nan), alone.where(speaking, torch.nan)
+
+
+def product_of_experts(factors: Tensor) -> Tensor:
+    """Eq. 4, normalised."""
+    return log_softmax(factors.sum(dim=1), dim=-1)

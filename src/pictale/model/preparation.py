@@ -1,0 +1,90 @@
+"""All that is learnt about the features from the training recordings, before any network."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pictale.features.inputs import Features, Input
+from pictale.model.lexicon import FEWEST_SPEAKERS, Said, UsualContent, Vocabulary
+from pictale.model.scaling import Scaling
+from pictale.model.targets import Floats, Targets
+from pictale.recipe import ExpertName, Recipe
+
+
+@dataclass(frozen=True)
+class Preparation:
+    vocabulary: Vocabulary
+    content: UsualContent
+    scalings: Mapping[ExpertName, Scaling] = field(default_factory=dict)
+
+    @staticmethod
+    def fit(features: Features, targets: Targets, recipe: Recipe) -> "Preparation":
+        def said(expert: ExpertName) -> list[Said]:
+            return [(targets.person[row], each.words) for row, each in _given(features, expert)]
+
+        topics = [_topic(features, row) for row, _ in _given(features, "markers")]
+        unscaled = Preparation(
+            Vocabulary.fit(said("words")), UsualContent.fit(said("markers"), topics)
+        )
+        weights = targets.balanced_weights() if recipe.loss.balance else np.ones(len(targets))
+        languages = _languages_to_centre(features, targets, recipe)
+        matrices = {name: unscaled.measures(features, name) for name in features.inputs}
+        scalings = {
+            name: Scaling.fit(matrix, weights, languages, in_one_unit=name == "words")
+            for name, matrix in matrices.items()
+            if not np.isnan(matrix).all()
+        }
+        return replace(unscaled, scalings=scalings)
+
+    def apply(self, features: Features) -> Features:
+        """Scaled vectors for each expert, except for inputs that await an encoder."""
+        inputs = {
+            name: tuple(each if each and each.encoder else None for each in column)
+            for name, column in features.inputs.items()
+        }
+        for name, scaling in self.scalings.items():
+            matrix = self.measures(features, name, len(scaling.gain))
+            scaled = scaling.apply(matrix, features.languages).astype(np.float32)
+            inputs[name] = tuple(
+                None if np.isnan(raw).all() else Input(row)
+                for raw, row in zip(matrix, scaled, strict=True)
+            )
+        return replace(features, inputs=inputs)
+
+    def measures(self, features: Features, expert: ExpertName, width: int | None = None) -> Floats:
+        """An expert's numbers before scaling, a row a recording, with NaN for what is missing."""
+        if expert == "words":
+            return self.vocabulary.vectors(
+                [each.words if each else () for each in features.of(expert)]
+            )
+        rows = {row: each.values for row, each in _given(features, expert) if not each.encoder}
+        if expert == "markers":
+            for row, each in _given(features, expert):
+                mentioned = self.content.mentioned(each.words, _topic(features, row))
+                rows[row] = np.append(each.values, mentioned)
+        # Encoders for different languages may differ in width.
+        width = width or max(map(len, rows.values()), default=0)
+        matrix = np.full((len(features), width), np.nan)
+        for row, values in rows.items():
+            matrix[row, : len(values)] = values[:width]
+        return matrix
+
+
+def _given(features: Features, expert: ExpertName) -> Iterator[tuple[int, Input]]:
+    return ((row, each) for row, each in enumerate(features.of(expert)) if each)
+
+
+def _topic(features: Features, row: int) -> str:
+    """Where no picture is named, everyone in one language is taken to have had the same task."""
+    return features.pictures[row] or features.languages[row] or ""
+
+
+def _languages_to_centre(features: Features, targets: Targets, recipe: Recipe) -> list[str | None]:
+    """Each recording's language, where it has speakers enough for a centre of its own."""
+    speakers = Counter(dict(zip(targets.person, features.languages, strict=True)).values())
+    return [
+        language if recipe.centre_by_language and speakers[language] >= FEWEST_SPEAKERS else None
+        for language in features.languages
+    ]

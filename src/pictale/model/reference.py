@@ -1,0 +1,103 @@
+"""What a model's training data was like, so that it can tell when a recording is not."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pictale.case import Case
+from pictale.languages import language_name
+from pictale.model.lexicon import FEWEST_SPEAKERS
+from pictale.model.targets import Floats, Targets
+
+Range = tuple[float, float, float]
+"""The 5th percentile, the median and the 95th percentile."""
+
+_ENOUGH_SECONDS, _ENOUGH_LETTERS, _LITTLE_CLIPPING = 5.0, 20.0, 0.01
+
+
+@dataclass(frozen=True)
+class Reference:
+    languages: tuple[str, ...]
+    pictures: tuple[str, ...]
+    transcript_sources: tuple[str, ...]
+    ages: tuple[float, float] | None
+    least_speaking_time: float
+    least_letters: float
+    most_clipped: float
+    control_markers: Mapping[str, tuple[Range | None, ...]]
+    """By language, each marker's range among the negative side."""
+    digests: tuple[str, ...]
+    """Of the training sounds. They show a recording to be the same, and cannot give it back."""
+
+    @classmethod
+    def of(cls, cases: Sequence[Case], targets: Targets, markers: Floats) -> Self:
+        recordings = [case.recording for case in cases]
+        sounds = [case.sound for case in cases if case.sound]
+        ages = [each.age for each in recordings if each.age is not None]
+        languages = np.array([recordings[row].language or "" for row in targets.first_rows()])
+        by_visit, is_control = targets.visit_means(markers), ~targets.by_visit().positive
+        return cls(
+            _distinct(each.language for each in recordings),
+            _distinct(each.stimulus for each in recordings),
+            _distinct(case.transcript_source for case in cases),
+            (min(ages), max(ages)) if ages else None,
+            min(_percentile([case.speaking_time for case in cases], 5) / 2, _ENOUGH_SECONDS),
+            min(_percentile([_letters(case) for case in cases], 5) / 2, _ENOUGH_LETTERS),
+            max(_percentile([sound.clipped for sound in sounds], 95) * 2, _LITTLE_CLIPPING),
+            {
+                str(language): tuple(map(_range, by_visit[is_control & (languages == language)].T))
+                for language in np.unique(languages)
+            },
+            _distinct(sound.digest for sound in sounds),
+        )
+
+    def objections(self, case: Case) -> Iterator[str]:
+        """Why the model can give no verdict on a recording."""
+        language, letters = case.recording.language, _letters(case)
+        if language and self.languages and language not in self.languages:
+            known = " and ".join(map(language_name, self.languages))
+            yield f"it is in {language_name(language)}, and the model learnt from {known}"
+        if case.speaking_time is not None and case.speaking_time < self.least_speaking_time:
+            yield f"it has almost no speech ({case.speaking_time:.1f} s)"
+        elif letters is not None and letters < self.least_letters:
+            yield "it has almost no words"
+        if case.sound and case.sound.clipped > self.most_clipped:
+            yield f"the audio is clipped ({case.sound.clipped:.0%} of its samples)"
+
+    def cautions(self, case: Case) -> Iterator[str]:
+        """How a recording differs from the training data, short of an objection."""
+        recording, source = case.recording, case.transcript_source
+        if self.pictures and recording.stimulus and recording.stimulus not in self.pictures:
+            yield f"Picture {recording.picture} is new to the model."
+        if self.ages and recording.age is not None:
+            youngest, oldest = self.ages
+            span = f"{youngest:g} to {oldest:g}"
+            if not youngest <= recording.age <= oldest:
+                yield f"Age {recording.age:g} is outside the training ages, {span}."
+        if source and self.transcript_sources and source not in self.transcript_sources:
+            usual = " or ".join(self.transcript_sources)
+            yield f"The transcript is {source}, and the training transcripts were {usual}."
+        if case.sound and case.sound.digest in self.digests:
+            yield "The model was trained on this very audio, so it will be too sure of it."
+
+
+def _letters(case: Case) -> int | None:
+    return sum(map(str.isalnum, case.transcript.text)) if case.transcript else None
+
+
+def _distinct(values: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(sorted(set(filter(None, values))))
+
+
+def _percentile(values: Iterable[float | None], percent: int) -> float:
+    return float(np.percentile([value for value in values if value is not None] or [0], percent))
+
+
+def _range(values: Floats) -> Range | None:
+    known = values[~np.isnan(values)]
+    if len(known) < FEWEST_SPEAKERS:
+        return None
+    low, median, high = np.percentile(known, [5, 50, 95]).tolist()
+    return low, median, high

@@ -1,0 +1,93 @@
+"""What a model learns from, beside the features: who spoke, about what, and their label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pictale.cohort import Sides
+from pictale.records import Recording
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Targets:
+    """One entry a recording. Names are replaced by numbers, in sorted order."""
+
+    positive: Mask
+    person: Indices
+    visit: Indices
+    """One person at one visit: what a result "by participant" is about."""
+    language: Indices
+    picture: Indices
+    """-1 where it is not known."""
+    mmse: Floats
+    """NaN where it is not known."""
+
+    @classmethod
+    def of(cls, recordings: Sequence[Recording], sides: Sides) -> Self:
+        pictures = [each.stimulus or "" for each in recordings]
+        return cls(
+            np.array([sides.of(each.label) is True for each in recordings], dtype=bool),
+            numbered([each.person for each in recordings]),
+            numbered([(each.person, each.visit or "") for each in recordings]),
+            numbered([each.language or "" for each in recordings]),
+            numbered(pictures) - ("" in pictures),
+            np.array([each.mmse for each in recordings], dtype=np.float64),
+        )
+
+    def __len__(self) -> int:
+        return len(self.positive)
+
+    def take(self, rows: Indices | Mask) -> "Targets":
+        return Targets(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def people(self, side: bool) -> int:
+        return len(np.unique(self.person[self.positive == side]))
+
+    def by_visit(self) -> "Targets":
+        """One entry a visit, in the order of `visit_means`."""
+        return replace(self.take(self.first_rows()), mmse=self.visit_means(self.mmse))
+
+    def first_rows(self) -> Indices:
+        """The first recording of each visit, in the order of `visit_means`."""
+        return np.unique(self.visit, return_index=True)[1]
+
+    def ungrouped(self) -> "Targets":
+        """As if every recording came from another person, which is how scores get inflated."""
+        return replace(self, person=np.arange(len(self)), visit=np.arange(len(self)))
+
+    def visit_means(self, values: Floats) -> Floats:
+        """The mean of each visit's rows of `values`, passing over NaN."""
+        visit = np.unique(self.visit, return_inverse=True)[1]
+        sums, counts = np.zeros((2, visit.max() + 1, *values.shape[1:]))
+        np.add.at(sums, visit, np.nan_to_num(values))
+        np.add.at(counts, visit, ~np.isnan(values))
+        return np.asarray(sums / np.where(counts > 0, counts, np.nan))
+
+    def balanced_weights(self) -> Floats:
+        """Weights with a mean of 1, under which the classes weigh the same within each language.
+
+        Recognising the language then gains a model nothing. A person weighs the same however many
+        recordings they made.
+        """
+        weights = 1 / np.bincount(self.person)[self.person]
+        cell = 2 * self.language + self.positive
+        weights *= (
+            np.bincount(self.language, weights)[self.language] / np.bincount(cell, weights)[cell]
+        )
+        # A language with one class alone has tipped the balance between the classes.
+        side = self.positive.astype(np.intp)
+        weights /= np.bincount(side, weights)[side]
+        return np.asarray(weights / weights.mean())
+
+
+def numbered(names: Sequence[Any]) -> Indices:
+    """For each name, its place among the distinct names."""
+    places = {name: place for place, name in enumerate(sorted(set(names)))}
+    return np.array([places[name] for name in names], dtype=np.intp)

@@ -1,0 +1,56 @@
+"""The one training loop, for every recipe."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from pictale.features.inputs import Features
+from pictale.model.learner import Learner, Shape
+from pictale.model.losses import cross_entropy, total_loss
+from pictale.model.network import product_of_experts
+from pictale.model.targets import Targets
+from pictale.recipe import CONTRASTED, Recipe
+
+
+def train_learner(
+    shape: Shape,
+    features: Features,
+    targets: Targets,
+    recipe: Recipe,
+    seed: int,
+    device: torch.device,
+    on_step: Callable[[], None],
+) -> Learner:
+    """A learner trained from the pretrained weights, as it stands after the last epoch."""
+    learner = Learner(shape, recipe.network, seed).to(device).train()
+    read = learner.reader(features)
+    balanced = targets.balanced_weights() if recipe.loss.balance else np.ones(len(targets))
+    weights = torch.tensor(balanced, dtype=torch.float32, device=device)
+    positive = torch.tensor(targets.positive, device=device)
+    pictures = torch.tensor(targets.picture, device=device)
+    settings = recipe.training
+    optimiser = torch.optim.Adam(
+        learner.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    )
+    shuffler = torch.Generator().manual_seed(seed)
+    if learner.specs:
+        torch.manual_seed(seed)  # For the encoders' dropout.
+    for _ in range(settings.epochs):
+        order = torch.randperm(len(targets), generator=shuffler).to(device)
+        for rows in order.tensor_split(settings.steps_per_epoch(len(targets))):
+            batch = read(rows)
+            opinions = learner.network(batch.vectors, batch.present)
+            verdicts = product_of_experts(opinions.factors)
+            classification = cross_entropy(verdicts, positive[rows], weights[rows])
+            described = [
+                (opinions.hidden[name], pictures[rows].where(batch.present[name], -1))
+                for name in CONTRASTED
+                if name in opinions.hidden
+            ]
+            optimiser.zero_grad()
+            total_loss(classification, described, recipe.loss).backward()  # type: ignore[no-untyped-call]
+            optimiser.step()
+            on_step()
+    optimiser.zero_grad()
+    return learner.eval()

@@ -1,0 +1,88 @@
+"""Checks the options of a call, and gathers them into a job."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pictale.errors import InputError
+from pictale.languages import language_code
+from pictale.options import Names, Visits
+from pictale.pipeline.workbench import Workbench
+from pictale.recipe import EXPERTS, Recipe, load_recipe
+
+_RECIPE_KEYS = {
+    "asr": ("transcription", "model"),
+    "folds": ("validation", "folds"),
+    "repeats": ("validation", "repeats"),
+    "epochs": ("training", "epochs"),
+    "sensitivity": ("training", "sensitivity"),
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """The options, checked and with their defaults."""
+
+    recipe: Recipe
+    bench: Workbench
+    language: str | None
+    transcribes_all: bool
+    table: Path | None
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
+    visits: Visits
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], allowed: Any) -> Self:
+        """`allowed` is the `TypedDict` that the caller's signature names."""
+        if unknown := options.keys() - allowed.__optional_keys__:
+            raise TypeError(f"unexpected option {', '.join(sorted(unknown))}")
+        given = {name: value for name, value in options.items() if value is not None}
+        transcripts = choice("--transcripts", given.get("transcripts"), ("supplied", "auto"))
+        work = {
+            name: given[name] for name in ("cache", "jobs", "device", "progress") if name in given
+        }
+        return cls(
+            _recipe(given),
+            Workbench.open(**work),
+            language_code(given["language"]) if "language" in given else None,
+            transcripts == "auto",
+            Path(given["table"]) if "table" in given else None,
+            names(given.get("positive")),
+            names(given.get("negative")),
+            given.get("visits", "first"),
+        )
+
+
+def names(given: Names | None) -> tuple[str, ...]:
+    parts = given.split(",") if isinstance(given, str) else given or ()
+    return tuple(dict.fromkeys(part.strip() for part in parts if part.strip()))
+
+
+def choice(option: str, given: str | None, allowed: Sequence[str]) -> str:
+    """One of the `allowed` values, in any letter case. The first is the default."""
+    value = allowed[0] if given is None else given.lower()
+    if value not in allowed:
+        raise InputError(f"{option} cannot be '{given}': choose from {', '.join(allowed)}")
+    return value
+
+
+def choices(option: str, given: Names, allowed: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(choice(option, each, allowed) for each in names(given) or [""]))
+
+
+def _recipe(given: Mapping[str, Any]) -> Recipe:
+    recipe = load_recipe(given.get("recipe", "default"))
+    for option, (section, key) in _RECIPE_KEYS.items():
+        if option in given:
+            recipe = recipe.changed({section: {key: given[option]}}, f"--{option}")
+    if "seed" in given:
+        recipe = recipe.changed({"seed": given["seed"]}, "--seed")
+    if "experts" in given:
+        recipe = recipe.changed({"experts": choices("--experts", given["experts"], EXPERTS)})
+        if "table" in recipe.experts and "table" not in given:
+            raise InputError("--experts names table: give its file with --table")
+    if "table" in given and "table" not in recipe.experts:
+        raise InputError("--table would go unused: name table in --experts")
+    return recipe

@@ -1,0 +1,109 @@
+"""Writes results so that nothing is lost: no mixed folder, and no one else's file touched."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from pictale.cache import file_digest
+from pictale.errors import InputError, PictaleError
+
+_LEDGER, _LOCK, _STAGE = ".pictale.json", ".pictale.lock", ".pictale.part"
+
+Ledger = dict[str, dict[str, list[str]]]
+"""By command and file name, the digests of what pictale has written in a folder."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """The files that one command keeps in one folder."""
+
+    folder: Path
+    command: str
+    accumulates: bool = False
+    """Whether files from earlier runs stay, as transcripts do. If not, a run replaces them."""
+
+    def reserve(self, names: Iterable[str]) -> None:
+        """Fail now, before the work is done, if these files could not be written."""
+        try:
+            self._check(dict.fromkeys(names))
+            nearest = next(each for each in (self.folder, *self.folder.parents) if each.exists())
+            tempfile.TemporaryFile(dir=nearest).close()
+        except OSError as error:
+            raise InputError(f"cannot write to {self.folder}: {error.strerror}") from None
+
+    def publish(self, files: Mapping[str, bytes | str]) -> None:
+        """Write the files. The last goes first and comes last, so it vouches for the rest."""
+        contents = {name: x.encode() if isinstance(x, str) else x for name, x in files.items()}
+        digests = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+        try:
+            with self._stage() as stage:
+                self._check(digests)
+                for number, content in enumerate(contents.values()):
+                    (stage / str(number)).write_bytes(content)
+                self._swap(stage, digests)
+        except OSError as error:
+            raise PictaleError(f"cannot write to {self.folder}: {error.strerror}") from None
+
+    @contextmanager
+    def _stage(self) -> Iterator[Path]:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        stage = self.folder / _STAGE
+        with FileLock(self.folder / _LOCK):
+            stage.mkdir(exist_ok=True)
+            try:
+                yield stage
+            finally:
+                shutil.rmtree(stage)
+
+    def _swap(self, stage: Path, digests: Mapping[str, str]) -> None:
+        ledger = self._ledger()
+        old = ledger.get(self.command, {})
+        new = {name: [digest] for name, digest in digests.items()}
+        # Until the swap ends, the ledger claims both, so a run after a kill may replace either.
+        self._record(stage, ledger, old | {name: old.get(name, []) + new[name] for name in new})
+        shared = {
+            name for command, own in ledger.items() if command != self.command for name in own
+        }
+        for name in [] if self.accumulates else reversed(old):
+            if name not in shared and self._digest(name) in old[name]:
+                (self.folder / name).unlink()
+        for number, name in enumerate(digests):
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (stage / str(number)).replace(self.folder / name)
+        self._record(stage, ledger, old | new if self.accumulates else new)
+
+    def _check(self, digests: Mapping[str, str | None]) -> None:
+        own = self._ledger().get(self.command, {})
+        for name, digest in digests.items():
+            path = self.folder / name
+            if not self._is_inside(name):
+                raise InputError(f"{path} would lie outside {self.folder}")
+            is_free = not path.exists() or (path.is_file() and not path.stat().st_size)
+            if not is_free and self._digest(name) not in filter(None, (digest, *own.get(name, ()))):
+                whose = "has been edited" if name in own else f"was not written by {self.command}"
+                raise InputError(f"{path} {whose}, and is kept: move it, or choose another --out")
+
+    def _is_inside(self, name: str) -> bool:
+        return (self.folder / name).resolve().is_relative_to(self.folder.resolve())
+
+    def _digest(self, name: str) -> str | None:
+        path = self.folder / name
+        return file_digest(path) if path.is_file() and self._is_inside(name) else None
+
+    def _ledger(self) -> Ledger:
+        try:
+            ledger: Ledger = json.loads((self.folder / _LEDGER).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+        return ledger
+
+    def _record(self, stage: Path, ledger: Ledger, own: dict[str, list[str]]) -> None:
+        (stage / _LEDGER).write_text(json.dumps(ledger | {self.command: own}, indent=1))
+        (stage / _LEDGER).replace(self.folder / _LEDGER)

@@ -1,0 +1,71 @@
+"""`predict`: a saved model's results for new recordings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from scipy.special import expit
+
+from pictale.errors import PictaleError
+from pictale.evaluation.prediction import Explainer, Prediction
+from pictale.options import PathLike, PredictionOptions
+from pictale.pipeline.job import Job
+from pictale.pipeline.observing import observe
+from pictale.pipeline.outputs import Output
+from pictale.pipeline.provenance import is_demo, provenance
+from pictale.pipeline.saved import open_model, table_for
+from pictale.pipeline.sources import read_sources
+from pictale.pipeline.study import title_of
+from pictale.report.prediction import prediction_files
+from pictale.report.submission import submission_files
+
+
+def predict(
+    model: PathLike,
+    inputs: PathLike | Sequence[PathLike],
+    out: PathLike | None = None,
+    *,
+    prevalence: float | None = None,
+    **options: Unpack[PredictionOptions],
+) -> Prediction:
+    """Judge each recording and each participant, and write their pages and tables to `out`.
+
+    `prevalence` is the share of positives in the clinic, if it differs from the training data's.
+    """
+    job = Job.of(options, PredictionOptions)
+    output = Output(Path(out), "predict") if out else None
+    if output:
+        output.reserve(["participants.csv", "predictions.csv", "report.html"])
+    corpus = read_sources(inputs, job)
+    saved, job = open_model(Path(model), job, prevalence, options.get("asr"))
+    table, notes = table_for(saved, job, corpus.recordings)
+    observed = observe(corpus, corpus.recordings, job, table)
+    excluded = corpus.excluded + observed.excluded
+    if not observed.cases:
+        lines = (f"{each.recording}: {each.reason}" for each in excluded)
+        raise PictaleError("\n  ".join(["no recording could be used:", *lines]))
+    detector = saved.detector
+    explainer = Explainer(
+        observed.cases,
+        detector.judge(observed.features),
+        detector.preparation.measures(observed.features, "markers"),
+        job.recipe.experts,
+        saved.sides,
+        saved.reference,
+    )
+    is_synthetic = saved.is_synthetic or is_demo([corpus])
+    prediction = Prediction(
+        tuple(map(explainer.recording, range(len(observed.cases)))),
+        explainer.participants(),
+        excluded,
+        saved.sides,
+        detector.decision.prevalence,
+        float(expit(detector.decision.threshold)),
+        provenance(title_of(corpus), observed, job.recipe, notes, is_synthetic),
+    )
+    if output is None:
+        return prediction
+    submission = submission_files(prediction.recordings) if corpus.layout == "TAUKADIAL" else {}
+    output.publish(submission | prediction_files(prediction))
+    return replace(prediction, out=output.folder)

@@ -1,0 +1,78 @@
+"""What made a result: the models and versions that were really used."""
+
+import platform
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from pictale.evaluation.result import Provenance
+from pictale.pipeline.observing import Observed
+from pictale.pretrained import fetch
+from pictale.recipe import CONTRASTED, Recipe
+from pictale.records import Corpus
+
+DEMO_STUDY = Path(__file__).resolve().parents[1] / "demo_study"
+_LIBRARIES = ("torch", "transformers", "ctranslate2", "scikit-learn", "av")
+
+
+def provenance(
+    title: str, observed: Observed, recipe: Recipe, notes: Sequence[str], is_synthetic: bool
+) -> Provenance:
+    versions = {"pictale": version("pictale"), "Python": platform.python_version()}
+    versions |= {name: version(name) for name in _LIBRARIES}
+    models = {role: fetch(name).pinned for role, name in _models_used(observed, recipe).items()}
+    return Provenance(
+        title,
+        recipe,
+        models,
+        versions,
+        tuple(notes),
+        is_synthetic,
+        contrasts_pictures(observed, recipe),
+    )
+
+
+def contrasts_pictures(observed: Observed, recipe: Recipe) -> bool:
+    features = observed.features
+    is_heard = any(any(features.of(name)) for name in CONTRASTED)
+    return (
+        bool(recipe.loss.contrastive_weight)
+        and is_heard
+        and len(set(features.pictures) - {None}) > 1
+    )
+
+
+def pinned(recipe: Recipe, observed: Observed) -> Recipe:
+    """The recipe, with the revision of each pretrained model that these recordings needed."""
+    pins = {name: fetch(name).pinned for name in _models_used(observed, recipe).values()}
+
+    def pin(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: pin(each) for key, each in value.items()}
+        return pins.get(value, value) if isinstance(value, str) else value
+
+    sections = recipe.model_dump(include={"transcription", "speech", "text", "image"})
+    return recipe.changed({name: pin(section) for name, section in sections.items()})
+
+
+def is_demo(corpora: Iterable[Corpus]) -> bool:
+    """Whether any of the audio is the bundled synthetic study's."""
+    clips = (each.audio for corpus in corpora for each in corpus.recordings if each.audio)
+    return any(clip.path.is_relative_to(DEMO_STUDY) for clip in clips)
+
+
+def _models_used(observed: Observed, recipe: Recipe) -> dict[str, str]:
+    features, models = observed.features, {}
+    if any(case.transcript_source == "automatic" and case.speaking_time for case in observed.cases):
+        models["transcription"] = recipe.transcription.model
+    if any(features.of("speech")):
+        models["speech"] = recipe.speech.encoder
+    read = {
+        lang for lang, text in zip(features.languages, features.of("text"), strict=True) if text
+    }
+    for language in sorted(read, key=str):
+        role = "text" if isinstance(recipe.text.encoder, str) else f"text ({language or 'other'})"
+        models[role] = recipe.text.encoder_for(language)
+    if any(features.of("image")):
+        models["image"] = recipe.image.encoder
+    return models

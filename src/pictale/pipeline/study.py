@@ -1,0 +1,154 @@
+"""A labelled corpus: read, checked and narrowed to its cohort before any model loads."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pictale.case import Case
+from pictale.cohort import Cohort, Sides, gather, require_both_sides, select_cohort
+from pictale.corpora import examine, grouped, read_corpus, read_feature_table, refuse
+from pictale.corpora.problems import some
+from pictale.errors import InputError
+from pictale.evaluation.population import Step, step
+from pictale.options import PathLike
+from pictale.pipeline.job import Job
+from pictale.pipeline.observing import Observed, observe
+from pictale.records import Corpus, FeatureTable, Recording
+
+_MOST_WARNINGS = 10
+
+
+@dataclass(frozen=True)
+class Study:
+    corpus: Corpus
+    cohort: Cohort
+    notes: tuple[str, ...]
+    """What the checks found, short of stopping it."""
+
+    @staticmethod
+    def for_training(source: PathLike, job: Job) -> "Study":
+        corpus = read_corpus(Path(source), required=("participant", "label"))
+        cohort = select_cohort(corpus, job.positive, job.negative, job.visits)
+        unusable, notes = _checked(corpus, job)
+        usable = (each for each in cohort.recordings if each.name not in unusable)
+        _require_both_sides(usable, cohort.sides, corpus, unusable.values())
+        return Study(corpus, cohort, notes)
+
+    @staticmethod
+    def for_testing(source: PathLike, sides: Sides, job: Job) -> "Study":
+        """People without a label are kept, since they can still be predicted."""
+        corpus = read_corpus(Path(source), required=("participant",))
+        cohort = gather(corpus, sides, job.visits, unlabelled=True)
+        if not cohort.recordings:
+            raise InputError(
+                f"{corpus.source} has no one labelled {sides.positive_name} or "
+                f"{sides.negative_name}: name its labels with --positive and --negative"
+            )
+        return Study(corpus, cohort, _checked(corpus, job)[1])
+
+    @property
+    def title(self) -> str:
+        return title_of(self.corpus)
+
+    def observed(self, job: Job, table: FeatureTable | None) -> Observed:
+        found = observe(self.corpus, self.cohort.recordings, job, table)
+        found = replace(found, excluded=self.corpus.excluded + found.excluded)
+        for each in found.excluded:
+            job.bench.progress.note(f"Excluded {each.recording}: {each.reason}")
+        return found
+
+    def observed_for_training(self, job: Job, table: FeatureTable | None) -> Observed:
+        found = self.observed(job, table)
+        usable, reasons = (c.recording for c in found.cases), (e.reason for e in found.excluded)
+        _require_both_sides(usable, self.cohort.sides, self.corpus, reasons)
+        refuse_shared_audio(found.cases)
+        return found
+
+    def flow(self, observed: Observed) -> tuple[Step, ...]:
+        """From all who were listed to those who were analysed."""
+        by_name = {each.name: each for each in self.corpus.recordings}
+        reasons = {each.recording: each.reason for each in self.cohort.set_aside}
+        set_aside = grouped(map(by_name.__getitem__, reasons), lambda each: reasons[each.name])
+        excluded = [
+            by_name[each.recording] for each in observed.excluded if each.recording in by_name
+        ]
+        return (
+            step("listed", self.corpus.recordings),
+            *(step("set aside", members, reason) for reason, members in set_aside.items()),
+            *([step("excluded", excluded, "could not be used")] if excluded else []),
+            step("analysed", [case.recording for case in observed.cases]),
+        )
+
+    def set_aside(self) -> Counter[str]:
+        return Counter(each.reason for each in self.cohort.set_aside)
+
+
+def title_of(corpus: Corpus) -> str:
+    source = corpus.source
+    is_generic = source.stem.lower() in ("manifest", "train", "test")
+    return f"{source.parent.name}/{source.name}" if is_generic else source.name
+
+
+def read_table(
+    job: Job, recordings: Sequence[Recording]
+) -> tuple[FeatureTable | None, tuple[str, ...]]:
+    """The user's feature table, and notes on what it lacks or has to spare."""
+    if job.table is None:
+        return None, ()
+    table, names = read_feature_table(job.table), {each.name: None for each in recordings}
+    lacking = [name for name in names if name not in table.rows]
+    spare = [name for name in table.rows if name not in names]
+    if len(lacking) == len(names):
+        raise InputError(
+            f"{job.table} names none of the recordings: it has {some(spare)}, and the recordings "
+            f"are called {some(lacking)}"
+        )
+    notes = [f"{job.table.name} has no row for {some(lacking)}."] if lacking else []
+    notes += [f"{job.table.name} has rows for unknown recordings: {some(spare)}."] if spare else []
+    return table, tuple(notes)
+
+
+def refuse_shared_audio(cases: Iterable[Case]) -> None:
+    """The same sound under two participants would be trained on and tested on."""
+    first: dict[str, Recording] = {}
+    for case in cases:
+        if case.sound and case.sound.digest:
+            this = case.recording
+            other = first.setdefault(case.sound.digest, this)
+            if other.person != this.person:
+                raise InputError(
+                    f"{this.name} ({this.origin}) is the same audio as {other.name} "
+                    f"({other.origin}), under another participant: remove one, or correct it"
+                )
+
+
+def _checked(corpus: Corpus, job: Job) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The recordings whose files cannot be read, with the reasons, and the other warnings."""
+    if job.recipe.experts == ("table",):
+        return {}, ()
+    if job.transcribes_all:
+        corpus = replace(
+            corpus, recordings=tuple(replace(r, transcript=None) for r in corpus.recordings)
+        )
+    findings = examine(corpus)
+    refuse(corpus.source, findings.problems)
+    unusable = {each.recording: each.reason for each in findings.unusable}
+    told_later = {*unusable.values(), *(each.reason for each in corpus.excluded)}
+    warnings = [str(each) for each in findings.problems if each.message not in told_later]
+    return unusable, tuple(_at_most(warnings))
+
+
+def _at_most(warnings: Sequence[str]) -> Iterator[str]:
+    yield from warnings[:_MOST_WARNINGS]
+    if more := warnings[_MOST_WARNINGS:]:
+        yield f"`pictale check` lists {len(more):,} more warnings."
+
+
+def _require_both_sides(
+    usable: Iterable[Recording], sides: Sides, corpus: Corpus, reasons: Iterable[str]
+) -> None:
+    try:
+        require_both_sides(usable, sides, str(corpus.source))
+    except InputError as error:
+        raise InputError("\n  ".join([str(error), *list(dict.fromkeys(reasons))[:5]])) from None

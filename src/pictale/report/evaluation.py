@@ -1,0 +1,59 @@
+"""The files of an evaluation, and the card of a model."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+from pictale.evaluation.result import Evaluation, Tested
+from pictale.evaluation.shortcuts import SHORTCUTS
+from pictale.report.figures import figures
+from pictale.report.methods import heard_experts, methods, protocol
+from pictale.report.pages import render
+from pictale.report.summary import summary
+from pictale.report.tables import tables
+from pictale.spreadsheets import to_csv
+
+_ANONYMOUS_SUBGROUPS = ("language", "sex")
+
+
+def evaluation_files(evaluation: Evaluation) -> dict[str, str | bytes]:
+    """By name. The report comes last."""
+    all_tables, all_figures = tables(evaluation), figures(evaluation)
+    header = [field.name for field in fields(Tested)]
+    if all(each.mmse_estimate is None for each in evaluation.predictions):
+        header.remove("mmse_estimate")
+    rows = ([getattr(each, name) for name in header] for each in evaluation.predictions)
+    heard = heard_experts(evaluation)
+    page = render(
+        "evaluation.html",
+        **_shared(evaluation),
+        tables=all_tables,
+        figures=all_figures,
+        idle_experts=[name for name in evaluation.metrics.experts if name not in heard],
+        unchecked=[name for name in SHORTCUTS if name not in evaluation.metrics.shortcuts],
+    )
+    return {
+        "recipe.toml": evaluation.provenance.recipe.to_toml(),
+        "metrics.json": evaluation.metrics.to_json(),
+        "predictions.csv": to_csv(header, rows),
+        **{f"tables/{name}.csv": table.csv() for name, table in all_tables.items()},
+        **{f"figures/{name}.svg": figure for name, figure in all_figures.items()},
+        "report.html": page,
+    }
+
+
+def model_card(evaluation: Evaluation) -> str:
+    """It names no participant, recording or file. A study's own columns could, so they stay out."""
+    metrics = evaluation.metrics
+    subgroups = {name: x for name, x in metrics.subgroups.items() if name in _ANONYMOUS_SUBGROUPS}
+    anonymous = replace(evaluation, metrics=replace(metrics, subgroups=subgroups))
+    return render("model-card.md", **_shared(anonymous), tables=tables(anonymous))
+
+
+def _shared(evaluation: Evaluation) -> dict[str, Any]:
+    return {
+        "evaluation": evaluation,
+        "provenance": evaluation.provenance,
+        "summary": summary(evaluation),
+        "methods": methods(evaluation),
+        "protocol": protocol(evaluation),
+    }

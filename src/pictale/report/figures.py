@@ -1,0 +1,81 @@
+"""The figures of an evaluation."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+
+from pictale.evaluation.curves import Curves
+from pictale.evaluation.result import Evaluation
+from pictale.report.drawing import ACCENT, INK, MUTED, WARM, svg
+from pictale.report.wording import number
+
+
+def figures(evaluation: Evaluation) -> dict[str, str]:
+    """SVG by file name. A figure on synthetic data says so, wherever it is pasted."""
+    curves = evaluation.curves
+    if curves is None:
+        return {}
+    drawings = {"roc": _roc, "confusion": _confusion, "calibration": _calibration}
+    if curves.mmse:
+        drawings["mmse"] = _mmse
+
+    def draw(name: str, axes: Axes) -> None:
+        drawings[name](axes, curves, evaluation)
+        if evaluation.provenance.is_synthetic:
+            axes.set_title("Synthetic data", loc="right", color=WARM, fontsize=9)
+
+    return {name: svg(partial(draw, name)) for name in drawings}
+
+
+def _roc(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
+    scores = evaluation.metrics.participant
+    _diagonal(axes, 0, 1, "chance")
+    for points in curves.roc:
+        axes.plot(*np.transpose(points), color=ACCENT, linewidth=2, alpha=len(curves.roc) ** -0.5)
+    axes.plot([], color=ACCENT, linewidth=2, label=f"AUC {number(scores.auc.value)}")
+    chosen = 1 - scores.specificity.value, scores.sensitivity.value
+    axes.plot(*chosen, "o", color=WARM, label="the threshold used")
+    axes.set(xlabel="1 − specificity", ylabel="Sensitivity")
+    axes.legend(loc="lower right")
+
+
+def _confusion(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
+    counts = np.reshape(curves.confusion, (2, 2))
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    colours = LinearSegmentedColormap.from_list("shares", ["#f4f8fb", ACCENT])
+    axes.pcolormesh(shares, cmap=colours, vmin=0, vmax=1, edgecolors="white", linewidth=2)
+    for (row, column), share in np.ndenumerate(shares):
+        text = f"{round(curves.confusion[2 * row + column], 1):g}\n{share:.0%}"
+        colour = "white" if share > 0.6 else INK
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=13)
+    names = evaluation.sides.positive_name, evaluation.sides.negative_name
+    axes.set_xticks([0.5, 1.5], names, color=INK)
+    axes.set_yticks([0.5, 1.5], names, color=INK, rotation=90, va="center")
+    axes.set(xlabel="Predicted", ylabel="Label", ylim=(2, 0), aspect="equal")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _calibration(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
+    _diagonal(axes, 0, 1, "ideal")
+    expected = [probability for probability, _ in curves.calibration]
+    observed, low, high = np.transpose([(x.value, x.low, x.high) for _, x in curves.calibration])
+    axes.vlines(expected, low, high, color=ACCENT, linewidth=1)
+    axes.plot(expected, observed, "o", color=ACCENT)
+    name = evaluation.sides.positive_name
+    axes.set(xlabel=f"Predicted probability of {name}", ylabel=f"Share labelled {name}")
+
+
+def _mmse(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
+    _diagonal(axes, np.floor(np.min(curves.mmse)) - 0.5, 30.5, "ideal")
+    axes.plot(*np.transpose(curves.mmse), "o", color=ACCENT, alpha=0.55, markeredgewidth=0)
+    axes.locator_params(integer=True, nbins=7)
+    axes.set(xlabel="Measured MMSE", ylabel="Estimated MMSE")
+
+
+def _diagonal(axes: Axes, low: float, high: float, meaning: str) -> None:
+    axes.plot([low, high], [low, high], "--", color=MUTED, linewidth=0.8, label=meaning)
+    margin = (high - low) * 0.02
+    axes.set(xlim=(low - margin, high + margin), ylim=(low - margin, high + margin), aspect="equal")

@@ -1,0 +1,120 @@
+"""A methods paragraph that says what this run did, ready for a paper."""
+
+from collections.abc import Iterator
+
+from pictale.evaluation.intervals import RESAMPLES
+from pictale.evaluation.result import Evaluation
+from pictale.features import acoustic, markers
+from pictale.report.wording import column_name, counted, listed
+
+_FUSIONS = {
+    "product": "fused as a product of experts",
+    "concat": "fused by concatenation",
+    "both": "fused as a product of experts that included a head on their concatenation",
+}
+
+
+def methods(evaluation: Evaluation) -> str:
+    parts = (_data, _features, _model, _validation, _scores)
+    return " ".join(sentence for part in parts for sentence in part(evaluation))
+
+
+def protocol(evaluation: Evaluation) -> str:
+    """How the model was tested, in a few words."""
+    splits = evaluation.splits
+    if splits.kind == "cross-validation":
+        again = f", repeated {splits.repeats} times" if splits.repeats > 1 else ""
+        return f"stratified {splits.count}-fold cross-validation grouped by participant{again}"
+    return {
+        "hold-out": f"leaving out one {splits.column} at a time",
+        "test": "training on one corpus and testing on another",
+        "model": "applying a saved model, unchanged",
+    }[splits.kind]
+
+
+def _data(evaluation: Evaluation) -> Iterator[str]:
+    counts, sides, made = evaluation.metrics.counts, evaluation.sides, evaluation.provenance
+    noun = "synthetic recording" if made.is_synthetic else "recording"
+    sizes = f"{counts.positive} {sides.positive_name}, {counts.negative} {sides.negative_name}"
+    yield (
+        f"We analysed {counted(counts.recordings, noun)} of "
+        f"{counted(counts.participants, 'participant')} ({sizes}) "
+        f"with pictale {made.versions['pictale']}, which "
+        "implements the method of Qi et al. (2025, arXiv:2505.17067)."
+    )
+
+
+def _features(evaluation: Evaluation) -> Iterator[str]:
+    recipe, models = evaluation.provenance.recipe, evaluation.provenance.models
+    names = {role: pinned.rpartition("@")[0] for role, pinned in models.items()}
+    if recipe.denoise and any(group.duration for group in evaluation.population.values()):
+        yield "Noise was removed by spectral gating."
+    if "transcription" in names:
+        yield f"Audio without a supplied transcript was transcribed by {names['transcription']}."
+    if any(g.time_removed and g.time_removed.mean for g in evaluation.population.values()):
+        yield "The interviewer's speech was left out."
+    text = listed(dict.fromkeys(name for role, name in names.items() if role.startswith("text")))
+    views = {
+        "speech": f"speech embeddings ({names.get('speech')})",
+        "acoustic": f"{len(acoustic.NAMES)} acoustic measures",
+        "text": f"text embeddings ({text})",
+        "image": f"picture embeddings ({names.get('image')})",
+        "markers": f"up to {len(markers.MARKERS) + 1} markers of timing and wording",
+        "words": "TF-IDF word counts",
+        "table": "the study's own feature table",
+    }
+    used = [views[name] for name in heard_experts(evaluation)]
+    yield f"One feed-forward expert was trained on each of: {listed(used)}."
+    if names.keys() - {"transcription"}:
+        yield f"The encoders were {'fine-tuned' if recipe.training.fine_tune else 'frozen'}."
+
+
+def _model(evaluation: Evaluation) -> Iterator[str]:
+    recipe = evaluation.provenance.recipe
+    loss, training = recipe.loss, recipe.training
+    terms = "cross-entropy" + (
+        ", with the classes balanced within each language," if loss.balance else ""
+    )
+    if evaluation.provenance.contrasts_pictures:
+        terms += (
+            f" plus a supervised contrastive loss on the picture (λ = {loss.contrastive_weight:g})"
+        )
+    yield (
+        f"The experts were {_FUSIONS[recipe.network.fusion]}, and trained on {terms} for "
+        f"{counted(training.epochs, 'epoch')} with Adam (learning rate {training.learning_rate:g}, "
+        f"L2 penalty {training.weight_decay:g})."
+    )
+    if training.inner_folds == 1:
+        yield "Probabilities were not calibrated, and the threshold was 0.5."
+        return
+    threshold = "the share of positives among them"
+    if training.sensitivity:
+        threshold = f"chosen there for a sensitivity of {training.sensitivity:.0%}"
+    yield (
+        f"The experts' weights were calibrated in up to {training.inner_folds} inner folds of the "
+        f"training participants, and the threshold was {threshold}."
+    )
+
+
+def _validation(evaluation: Evaluation) -> Iterator[str]:
+    yield f"The model was evaluated by {protocol(evaluation)}."
+    if evaluation.splits.kind != "model":
+        yield "Everything fitted, scaling included, was fitted on training data alone."
+
+
+def _scores(evaluation: Evaluation) -> Iterator[str]:
+    yield "A participant's score at a visit is the mean log-odds of their recordings."
+    is_widened = evaluation.splits.kind == "cross-validation"
+    widened = ", widened by Nadeau and Bengio's (2003) correction" if is_widened else ""
+    yield f"95% intervals come from {RESAMPLES:,} resamples of the participants{widened}."
+    if shortcuts := evaluation.metrics.shortcuts:
+        yield (
+            f"We tested whether the label was linked to {listed(map(column_name, shortcuts))}, by "
+            "permutation with Holm's correction."
+        )
+
+
+def heard_experts(evaluation: Evaluation) -> list[str]:
+    """The experts that had an input for at least one recording."""
+    tested = len(evaluation.splits.tested)
+    return [name for name, each in evaluation.metrics.experts.items() if each.abstained < tested]

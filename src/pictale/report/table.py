@@ -1,0 +1,54 @@
+"""A table that is written once, and shown as HTML, Markdown or CSV."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pictale.evaluation.intervals import Score
+from pictale.report.wording import scored
+from pictale.spreadsheets import Cell, to_csv
+
+Entry = str | int | Score
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Entry]]
+    marked: frozenset[int] = frozenset()
+    """The rows that a reader must not miss."""
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
+
+    def csv(self) -> str:
+        """A score takes three columns: its value and the ends of its interval."""
+        header = [
+            f"{title}{end}"
+            for column, title in enumerate(self.header)
+            for end in (("", " low", " high") if self._has_scores(column) else ("",))
+        ]
+        return to_csv(header, map(self._cells, self.rows))
+
+    def markdown(self) -> str:
+        texts = [
+            [scored(x) if isinstance(x, Score) else escaped(str(x)) for x in row]
+            for row in self.rows
+        ]
+        lines = [list(map(escaped, self.header)), ["---"] * len(self.header), *texts]
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+    def _has_scores(self, column: int) -> bool:
+        return any(isinstance(row[column], Score) for row in self.rows)
+
+    def _cells(self, row: Sequence[Entry]) -> Iterator[Cell]:
+        for column, entry in enumerate(row):
+            if isinstance(entry, Score):
+                yield from (round(x, 4) for x in (entry.value, entry.low, entry.high))
+            else:
+                yield from (entry, None, None) if self._has_scores(column) else (entry,)
+
+
+def escaped(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"[\\`*_<>\[\]|&]", r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,173 @@
+"""The tables of an evaluation."""
+
+from collections.abc import Iterator, Mapping
+
+from pictale.evaluation.metrics import Metrics, Results
+from pictale.evaluation.panel import Scores
+from pictale.evaluation.population import Group, Summary
+from pictale.evaluation.result import Evaluation
+from pictale.report.methods import heard_experts
+from pictale.report.table import Entry, Table
+from pictale.report.wording import UNKNOWN, capitalised, clock, column_name, group_name, number
+
+_SCORES = {
+    "auc": "AUC",
+    "uar": "UAR",
+    "f1": "F1",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "precision": "Precision",
+    "brier": "Brier score",
+}
+_NUMBERS = {"age": "Age, years", "education": "Education, years", "mmse": "MMSE"}
+
+
+def tables(evaluation: Evaluation) -> dict[str, Table]:
+    """By file name. A table with nothing to show is left out."""
+    metrics = evaluation.metrics
+    every = {
+        "population": _population(evaluation.population),
+        "training-population": _population(evaluation.training_population),
+        "flow": _flow(evaluation),
+        "excluded": Table(
+            ("Recording", "Reason"), [(x.recording, x.reason) for x in metrics.excluded]
+        ),
+        "flags": _flags(evaluation),
+    }
+    if metrics.counts.participants:
+        every |= {
+            "scores": _scores(metrics),
+            "subgroups": _subgroups(evaluation),
+            "experts": _experts(evaluation),
+            "shortcuts": _shortcuts(metrics),
+            "covariates": _covariates(metrics),
+        }
+    return {name: table for name, table in every.items() if table}
+
+
+def _population(groups: Mapping[str, Group]) -> Table:
+    def spread(summary: Summary | None, total: int) -> str:
+        if summary is None:
+            return UNKNOWN
+        known = f", n = {summary.count}" if summary.count < total else ""
+        return f"{summary.mean:.1f} ({number(summary.sd, '.1f')}){known}"
+
+    def rows() -> Iterator[tuple[Entry, ...]]:
+        each = groups.values()
+        yield "Participants", *(group.participants for group in each)
+        yield "Recordings", *(group.recordings for group in each)
+        for name, title in _NUMBERS.items():
+            if any(group.numbers[name] for group in each):
+                yield (
+                    f"{title}: mean (SD)",
+                    *(spread(g.numbers[name], g.participants) for g in each),
+                )
+        for name in ("sex", "language"):
+            values = {value for group in each for value in group.categories[name]}
+            for value in sorted(values, key=lambda value: value or "~") if values != {None} else ():
+                title = f"{name.title()}: {group_name(name, value)}"
+                yield title, *(group.categories[name].get(value, 0) for group in each)
+        if any(group.duration for group in each):
+            yield (
+                "Recording length, s: mean (SD)",
+                *(spread(g.duration, g.recordings) for g in each),
+            )
+            yield "Interviewer removed, s: mean (SD)", *(spread(g.time_removed, 0) for g in each)
+
+    return Table(("", *groups), list(rows()) if groups else [])
+
+
+def _flow(evaluation: Evaluation) -> Table:
+    labels = list(evaluation.flow[0].by_label)
+    rows = [
+        (
+            capitalised(f"{step.stage}: {step.reason}" if step.reason else step.stage),
+            *("{} ({})".format(*step.by_label.get(label, (0, 0))) for label in labels),
+        )
+        for step in evaluation.flow
+    ]
+    return Table(("Participants (recordings)", *labels), rows)
+
+
+def _flags(evaluation: Evaluation) -> Table:
+    rows = [
+        (name, flag.kind.replace("_", " "), f"{clock(flag.start)} to {clock(flag.end)}")
+        for name, flags in evaluation.flags.items()
+        for flag in flags
+    ]
+    return Table(("Recording", "Flag", "Time"), rows)
+
+
+def _scores(metrics: Metrics) -> Table:
+    columns: dict[str, Scores] = {
+        "By participant": metrics.participant,
+        "By recording": metrics.recording,
+        "Always the larger class": metrics.majority,
+    }
+    if metrics.leaky:
+        columns["Leaky split, by participant"] = metrics.leaky.participant
+        columns["Leaky split, by recording"] = metrics.leaky.recording
+    rows = [
+        (title, *(getattr(x, name) for x in columns.values())) for name, title in _SCORES.items()
+    ]
+    return Table(("", *columns), rows)
+
+
+def _subgroups(evaluation: Evaluation) -> Table:
+    def row(title: str, each: Results) -> tuple[Entry, ...]:
+        people, recordings, counts = each.participant, each.recording, each.counts
+        sizes = f"{counts.positive} / {counts.negative}"
+        return title, sizes, people.auc, people.uar, people.f1, recordings.uar, recordings.f1
+
+    metrics, sides = evaluation.metrics, evaluation.sides
+    rows = [
+        row(f"{label} against {sides.negative_name}", x) for label, x in metrics.diagnoses.items()
+    ]
+    rows += [
+        row(f"{capitalised(column)}: {group_name(column, value)}", results)
+        for column, groups in metrics.subgroups.items()
+        for value, results in groups.items()
+    ]
+    sizes = f"{sides.positive_name} / {sides.negative_name}"
+    return Table(("", sizes, "AUC", "UAR", "F1", "UAR by recording", "F1 by recording"), rows)
+
+
+def _experts(evaluation: Evaluation) -> Table:
+    heard, metrics = heard_experts(evaluation), evaluation.metrics
+    rows: list[tuple[Entry, ...]] = [
+        (name.title(), each.auc, each.uar, each.abstained)
+        for name, each in metrics.experts.items()
+        if name in heard
+    ]
+    rows.append(("All together", metrics.participant.auc, metrics.participant.uar, ""))
+    return Table(("Expert", "AUC", "UAR", "Recordings without input"), rows)
+
+
+def _shortcuts(metrics: Metrics) -> Table:
+    rows = [
+        (
+            capitalised(column_name(name)),
+            each.auc,
+            "< 0.01" if each.p_value < 0.01 else number(each.p_value),
+            "flagged" if each.flagged else "no",
+            each.model_auc_within,
+        )
+        for name, each in metrics.shortcuts.items()
+    ]
+    flagged = frozenset(row for row, each in enumerate(metrics.shortcuts.values()) if each.flagged)
+    header = ("Shortcut", "Its AUC alone", "Corrected p", "Flag", "Model's AUC among people alike")
+    return Table(header, rows, flagged)
+
+
+def _covariates(metrics: Metrics) -> Table:
+    added = metrics.covariates
+    if added is None:
+        return Table((), [])
+    alone = capitalised(", ".join(map(column_name, added.names)))
+    return Table(
+        ("", alone, "With speech", "Change"),
+        [
+            ("AUC", added.auc, added.auc_with_speech, added.auc_change),
+            ("Brier score", added.brier, added.brier_with_speech, added.brier_change),
+        ],
+    )

@@ -1,8 +1,10 @@
 from .errors import InputError as InputError
 from .errors import PictaleError as PictaleError
+from .evaluation.ablation import Ablation as Ablation
 from .evaluation.intervals import Score as Score
 from .evaluation.prediction import Prediction as Prediction
 from .evaluation.result import Evaluation as Evaluation
+from .pipeline.ablating import ablate as ablate
 from .pipeline.checking import Check as Check
 from .pipeline.checking import check as check
 from .pipeline.evaluating import demo as demo

@@ -12,6 +12,10 @@ class InputError(PictaleError):
 class ModelUnavailableError(InputError):
     """A pretrained model is neither on this machine nor downloadable."""
 
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause}. {advice}" if advice else cause)
+        self.cause = cause
+
 
 class RecordingError(PictaleError):
     """One recording cannot be used. The others go on."""

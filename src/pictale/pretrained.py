@@ -77,9 +77,10 @@ def _from_hub(name: str, revision: str | None) -> Pretrained:
     except Exception as error:  # The hub's errors and its HTTP client's share no other base.
         cause = str(error).strip().partition("\n")[0]
         raise ModelUnavailableError(
-            f"the model {name} could not be downloaded ({cause}). Check its name and the network. "
-            f"Or run `hf download {name} --local-dir FOLDER` on another machine, and give that "
-            "folder in place of the name: with --asr for Whisper, or in a recipe for an encoder."
+            f"the model {name} could not be downloaded ({cause})",
+            f"Check its name and the network. Or run `hf download {name} --local-dir FOLDER` on "
+            "another machine, and give that folder in place of the name: with --asr for Whisper, "
+            "or in a recipe for an encoder.",
         ) from error
     return Pretrained(name, folder, folder.name)
 

@@ -21,6 +21,7 @@ for _command in (
     commands.transcribe,
     commands.features,
     commands.evaluate,
+    commands.ablate,
     commands.train,
     commands.predict,
 ):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import pictale
-from pictale.cli.options import Corpus, Inputs, OutFolder, Prevalence, takes
+from pictale.cli.options import Corpus, HoldOut, Inputs, OutFolder, Prevalence, takes
 from pictale.cli.terminal import fail_over, terminal
 from pictale.options import PredictionOptions, RecipeOptions, StudyOptions
 
@@ -63,9 +63,7 @@ def evaluate(
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Score this saved model, and train nothing.")
     ] = None,
-    hold_out: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Leave out one site or language at a time.")
-    ] = None,
+    hold_out: HoldOut = None,
     split: Annotated[
         str, typer.Option(help="With recording, also show how much that split leaks.")
     ] = "participant",
@@ -83,6 +81,42 @@ def evaluate(
             corpus, out, covariates=covariates, prevalence=prevalence, progress=progress, **options
         )
     _summarise(evaluation, f"Report: {out / 'report.html'}")
+
+
+@takes(StudyOptions, without=("table",))
+def ablate(
+    corpus: Corpus,
+    out: OutFolder,
+    only: Annotated[str, typer.Option(help="Which of the paper's tables.")] = "2,3,encoders",
+    hold_out: HoldOut = None,
+    encoder: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HuBERT=MODEL", help="Another model for one of Figure 2's encoders."),
+    ] = None,
+    **options: Any,
+) -> None:
+    """Run every row of the paper's tables on the same folds, with intervals."""
+    encoders = {name: model for name, _, model in (each.partition("=") for each in encoder or ())}
+    with terminal() as progress:
+        ablation = pictale.ablate(
+            corpus,
+            out,
+            only=only,
+            hold_out=hold_out,
+            encoders=encoders,
+            progress=progress,
+            **options,
+        )
+    from pictale.report.ablation import headline
+
+    skipped = [
+        f"Not run: {row.variant.name}, since {row.not_run}." for row in ablation.rows if row.not_run
+    ]
+    _show(
+        [headline(ablation), *skipped],
+        ablation.provenance.is_synthetic,
+        f"Report: {out / 'ablation.html'}",
+    )
 
 
 @takes(StudyOptions)

@@ -16,6 +16,9 @@ Inputs = Annotated[
     list[Path], typer.Argument(help="Corpora, audio files, transcripts, or folders of them.")
 ]
 OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+HoldOut = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Leave out one site or language at a time.")
+]
 Prevalence = Annotated[
     float | None,
     typer.Option(help="The share of positives in your clinic, such as 0.15, for a saved model."),

@@ -1,7 +1,7 @@
 """What came of training and testing: everything that scores are worked out from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from pictale.evaluation.panel import Panel
 from pictale.evaluation.splits import Splits
 from pictale.model.judgement import Judgement
 from pictale.model.targets import Floats, Indices, Targets
-from pictale.recipe import Recipe
+from pictale.recipe import ExpertName, Recipe
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,10 @@ class Outcomes:
     splits: Splits
     judgement: Judgement
     """Repeats × cases, by the model that did not train on each."""
-    held_out: Mapping[tuple[int, int], Floats]
+    held_out: Mapping[tuple[int, int], Floats] = field(default_factory=dict)
     """By repeat and fold: the training cases' log-odds from the inner folds that left them out."""
+    hidden: Mapping[ExpertName, Floats] = field(default_factory=dict)
+    """Every case's hidden layers, under the first fold's model."""
 
     @cached_property
     def targets(self) -> Targets:

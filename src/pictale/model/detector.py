@@ -16,7 +16,7 @@ from pictale.model.preparation import Preparation
 from pictale.model.regression import Regression
 from pictale.model.targets import Floats, Indices, Targets
 from pictale.model.training import train_learner
-from pictale.recipe import JOINT, Recipe
+from pictale.recipe import CONTRASTED, JOINT, Recipe
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,13 @@ class Detector:
             regression.estimate(readings[0].arrays()) if regression else everyone * np.nan,
             everyone * (regression.baseline if regression else np.nan),
         )
+
+    def hidden(self, features: Features) -> dict[str, Floats]:
+        """The hidden layers that the contrastive loss shapes, in the first learner."""
+        learner = self.learners[0]
+        batch = learner.read_all(self.preparation.apply(features), self.recipe.training.batch_size)
+        layers = learner.network(*batch).hidden
+        return {name: layers[name].detach().cpu().numpy() for name in CONTRASTED if name in layers}
 
 
 def fit_detector(

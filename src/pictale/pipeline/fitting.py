@@ -20,7 +20,7 @@ from pictale.model.targets import Floats, Mask, Targets
 from pictale.pipeline.observing import Observed
 from pictale.pipeline.workbench import Workbench
 from pictale.progress import Progress
-from pictale.recipe import Recipe
+from pictale.recipe import CONTRASTED, Recipe
 
 if TYPE_CHECKING:
     from pictale.model.detector import Detector
@@ -37,6 +37,8 @@ class FineTuning:
     times: list[float] = field(default_factory=list)
 
     def __call__(self) -> None:
+        if not self.times:
+            self.progress.update("Fine-tuning", 0, self.total)
         self.times.append(time.monotonic())
         self.progress.update("Fine-tuning", len(self.times), self.total)
         if len(self.times) == min(_STEPS_TO_ESTIMATE, self.total) > 1:
@@ -77,13 +79,16 @@ class Trainer:
 
 @dataclass(frozen=True)
 class _Fold:
+    study: str
+    """The digest of the features, the labels and the recipe."""
     tested: Mask
-    key: str
+    keeps_hidden: bool
+    """Whether it also gives every recording's hidden layers, for a plot."""
 
 
 def train_model(observed: Observed, sides: Sides, recipe: Recipe, bench: Workbench) -> "Detector":
     """A detector fitted to all the recordings."""
-    targets = Targets.of([case.recording for case in observed.cases], sides)
+    targets = observed.targets(sides)
     trainer, everyone = (
         Trainer.on(bench, observed.features, targets, recipe),
         np.ones(len(targets), bool),
@@ -98,18 +103,20 @@ def run_splits(
     splits: Splits,
     recipe: Recipe,
     bench: Workbench,
-    targets: Targets,
+    targets: Targets | None = None,
 ) -> Outcomes:
     """Train on all but each fold, and judge that fold. A finished fold is never trained again."""
-    features = observed.features
+    features, targets = observed.features, targets or observed.targets(sides)
     trainer = Trainer.on(bench, features, targets, recipe)
     settings = recipe.model_dump(
         include={"experts", "seed", "centre_by_language", "network", "loss", "training"}
     )
     study = fingerprint((judgement.VERSION, features, targets, settings))
-    folds = {(r, f): _Fold(tested, fingerprint((study, tested))) for r, f, tested in splits}
+    folds = {
+        (repeat, fold): _Fold(study, tested, repeat == fold == 0) for repeat, fold, tested in splits
+    }
     if features.await_encoders:
-        waiting = [each for each in folds.values() if not bench.cache.holds("folds", each.key)]
+        waiting = [each for each in folds.values() if not bench.cache.holds("folds", each)]
         clock = FineTuning(bench.progress, sum(trainer.steps(~each.tested) for each in waiting))
         results = [_run_fold(trainer, bench.cache, clock, each) for each in folds.values()]
     else:
@@ -117,18 +124,20 @@ def run_splits(
         by_name = {str(place): each for place, each in folds.items()}
         results = list(bench.map("Training", task, by_name).done.values())
     held_out = {place: result.pop("held_out") for place, result in zip(folds, results, strict=True)}
+    hidden = {name: results[0].pop(name) for name in CONTRASTED if name in results[0]}
     parts = [Judgement(**result) for result in results]
     whole = Judgement.merge(parts, partial(_in_place, splits))
-    return Outcomes(observed.cases, sides, recipe, splits, whole, held_out)
+    return Outcomes(observed.cases, sides, recipe, splits, whole, held_out, hidden)
 
 
 def _run_fold(trainer: Trainer, cache: Cache, on_step: Callable[[], None], fold: _Fold) -> Arrays:
     def compute() -> Arrays:
         detector, held_out = trainer.fit(~fold.tested, on_step)
         judged = detector.judge(trainer.features.take(np.flatnonzero(fold.tested)))
-        return vars(judged) | {"held_out": held_out}
+        hidden = detector.hidden(trainer.features) if fold.keeps_hidden else {}
+        return {**vars(judged), **hidden, "held_out": held_out}
 
-    return cache.arrays("folds", fold.key, compute)
+    return cache.arrays("folds", fold, compute)
 
 
 def _ignore() -> None:

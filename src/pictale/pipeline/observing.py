@@ -7,11 +7,13 @@ from functools import partial
 import numpy as np
 
 from pictale.case import Case
+from pictale.cohort import Sides
 from pictale.corpora import picture_file
 from pictale.features import extraction
 from pictale.features.experts import READ_WORDS, encoder_names, view_of
 from pictale.features.inputs import Features, Input
 from pictale.features.views import View
+from pictale.model.targets import Targets
 from pictale.pipeline.cases import find_cases
 from pictale.pipeline.job import Job
 from pictale.pipeline.workbench import Batch
@@ -27,6 +29,13 @@ class Observed:
     cases: tuple[Case, ...]
     features: Features
     excluded: tuple[Exclusion, ...]
+
+    @property
+    def recordings(self) -> list[Recording]:
+        return [case.recording for case in self.cases]
+
+    def targets(self, sides: Sides) -> Targets:
+        return Targets.of(self.recordings, sides)
 
     def __add__(self, other: "Observed") -> "Observed":
         ours, theirs = self.features, other.features
@@ -54,10 +63,18 @@ def observe(
         )
         for name, case in found.done.items()
     }
-    return featured(replace(found, done=illustrated), job, table)
+    return _featured(replace(found, done=illustrated), job, table)
 
 
-def featured(found: Batch[Case], job: Job, table: FeatureTable | None) -> Observed:
+def under_recipe(observed: Observed, job: Job) -> Observed:
+    """The same cases, with the features that another recipe takes of them."""
+    cases = {case.recording.name: case for case in observed.cases}
+    found = {name: expert_inputs(name, cases, job).done for name in job.recipe.experts}
+    inputs = {name: tuple(map(each.get, cases)) for name, each in found.items()}
+    return replace(observed, features=replace(observed.features, inputs=inputs))
+
+
+def _featured(found: Batch[Case], job: Job, table: FeatureTable | None) -> Observed:
     """The features of cases that have been heard, under the job's recipe."""
     batches = {name: expert_inputs(name, found.done, job, table) for name in job.recipe.experts}
     reasons = {each.recording: each.reason for batch in batches.values() for each in batch.failed}

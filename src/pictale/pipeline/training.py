@@ -6,14 +6,14 @@ from typing import Unpack
 
 from pictale.evaluation.result import Evaluation
 from pictale.model.reference import Reference
-from pictale.model.targets import Targets
 from pictale.options import PathLike, StudyOptions
-from pictale.pipeline.evaluating import concluded, cross_validate
+from pictale.pipeline.evaluating import concluded
 from pictale.pipeline.fitting import train_model
 from pictale.pipeline.job import Job
 from pictale.pipeline.outputs import Output
 from pictale.pipeline.provenance import pinned
 from pictale.pipeline.study import Study, read_table
+from pictale.pipeline.trials import cross_validate
 from pictale.report.evaluation import model_card
 
 CARD = "model-card.md"
@@ -41,7 +41,7 @@ def train(corpus: PathLike, out: PathLike, **options: Unpack[StudyOptions]) -> T
     heard = [name for name in job.recipe.experts if any(observed.features.of(name))]
     recipe = pinned(job.recipe, observed).changed({"experts": heard})
     detector = train_model(observed, sides, recipe, job.bench)
-    targets = Targets.of([case.recording for case in observed.cases], sides)
+    targets = observed.targets(sides)
     markers = detector.preparation.measures(observed.features, "markers")
     table, _ = read_table(job, study.corpus.recordings)
     model = Model(

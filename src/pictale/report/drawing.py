@@ -30,13 +30,16 @@ _STYLE: dict[Any, Any] = {
 _styling = threading.Lock()
 
 
-def svg(draw: Callable[[Axes], None], width: float = 4.0, height: float = 3.6) -> str:
-    """What `draw` puts on a pair of axes, as an SVG file. The size is in inches."""
+def svg(draw: Callable[[Axes], None], is_synthetic: bool) -> str:
+    """What `draw` puts on a pair of axes. Synthetic data is named, wherever it may be pasted."""
     with _styling, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         # The reader's own fonts draw the text, so it does not matter what Matplotlib's lack.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(width, height), layout="constrained")
-        draw(figure.add_subplot())
+        figure = Figure(figsize=(4.0, 3.6), layout="constrained")
+        axes = figure.add_subplot()
+        draw(axes)
+        if is_synthetic:
+            axes.set_title("Synthetic data", loc="right", color=WARM, fontsize=9)
         text = io.StringIO()
         figure.savefig(
             text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])

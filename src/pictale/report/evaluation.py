@@ -55,5 +55,5 @@ def _shared(evaluation: Evaluation) -> dict[str, Any]:
         "provenance": evaluation.provenance,
         "summary": summary(evaluation),
         "methods": methods(evaluation),
-        "protocol": protocol(evaluation),
+        "protocol": protocol(evaluation.splits),
     }

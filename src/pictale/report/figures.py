@@ -13,23 +13,21 @@ from pictale.report.wording import number
 
 
 def figures(evaluation: Evaluation) -> dict[str, str]:
-    """SVG by file name. A figure on synthetic data says so, wherever it is pasted."""
+    """SVG by file name."""
     curves = evaluation.curves
     if curves is None:
         return {}
     drawings = {"roc": _roc, "confusion": _confusion, "calibration": _calibration}
     if curves.mmse:
         drawings["mmse"] = _mmse
-
-    def draw(name: str, axes: Axes) -> None:
-        drawings[name](axes, curves, evaluation)
-        if evaluation.provenance.is_synthetic:
-            axes.set_title("Synthetic data", loc="right", color=WARM, fontsize=9)
-
-    return {name: svg(partial(draw, name)) for name in drawings}
+    is_synthetic = evaluation.provenance.is_synthetic
+    return {
+        name: svg(partial(draw, curves, evaluation), is_synthetic)
+        for name, draw in drawings.items()
+    }
 
 
-def _roc(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
+def _roc(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
     scores = evaluation.metrics.participant
     _diagonal(axes, 0, 1, "chance")
     for points in curves.roc:
@@ -41,7 +39,7 @@ def _roc(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
     axes.legend(loc="lower right")
 
 
-def _confusion(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
+def _confusion(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
     counts = np.reshape(curves.confusion, (2, 2))
     shares = counts / counts.sum(axis=1, keepdims=True)
     colours = LinearSegmentedColormap.from_list("shares", ["#f4f8fb", ACCENT])
@@ -58,7 +56,7 @@ def _confusion(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _calibration(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
+def _calibration(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
     _diagonal(axes, 0, 1, "ideal")
     expected = [probability for probability, _ in curves.calibration]
     observed, low, high = np.transpose([(x.value, x.low, x.high) for _, x in curves.calibration])
@@ -68,7 +66,7 @@ def _calibration(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
     axes.set(xlabel=f"Predicted probability of {name}", ylabel=f"Share labelled {name}")
 
 
-def _mmse(axes: Axes, curves: Curves, evaluation: Evaluation) -> None:
+def _mmse(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
     _diagonal(axes, np.floor(np.min(curves.mmse)) - 0.5, 30.5, "ideal")
     axes.plot(*np.transpose(curves.mmse), "o", color=ACCENT, alpha=0.55, markeredgewidth=0)
     axes.locator_params(integer=True, nbins=7)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pictale.evaluation.intervals import RESAMPLES
 from pictale.evaluation.result import Evaluation
+from pictale.evaluation.splits import Splits
 from pictale.features import acoustic, markers
 from pictale.report.wording import column_name, counted, listed
 
@@ -19,9 +20,8 @@ def methods(evaluation: Evaluation) -> str:
     return " ".join(sentence for part in parts for sentence in part(evaluation))
 
 
-def protocol(evaluation: Evaluation) -> str:
+def protocol(splits: Splits) -> str:
     """How the model was tested, in a few words."""
-    splits = evaluation.splits
     if splits.kind == "cross-validation":
         again = f", repeated {splits.repeats} times" if splits.repeats > 1 else ""
         return f"stratified {splits.count}-fold cross-validation grouped by participant{again}"
@@ -97,7 +97,7 @@ def _model(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _validation(evaluation: Evaluation) -> Iterator[str]:
-    yield f"The model was evaluated by {protocol(evaluation)}."
+    yield f"The model was evaluated by {protocol(evaluation.splits)}."
     if evaluation.splits.kind != "model":
         yield "Everything fitted, scaling included, was fitted on training data alone."
 

@@ -1,0 +1,172 @@
+"""The ways to test a model: across folds, on another corpus, or as it was saved."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from pictale.corpora.problems import some
+from pictale.errors import InputError
+from pictale.evaluation import splits as splitting
+from pictale.evaluation.metrics import Covariate, Results, results
+from pictale.evaluation.outcomes import Outcomes
+from pictale.model.judgement import Judgement
+from pictale.model.targets import Targets
+from pictale.options import PathLike
+from pictale.pipeline.fitting import run_splits
+from pictale.pipeline.job import Job
+from pictale.pipeline.observing import Observed
+from pictale.pipeline.saved import open_model, table_for
+from pictale.pipeline.study import Study, read_table, refuse_shared_audio
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model's outcomes, with the studies that they came from."""
+
+    outcomes: Outcomes
+    parts: Sequence[tuple[Study, Observed]]
+    """The study that was tested comes last."""
+    notes: Sequence[str]
+    prevalence: float
+    leaky: Results | None = None
+    seen_in_training: int = 0
+    is_synthetic: bool = False
+
+
+def prepare(
+    study: Study, job: Job, hold_out: str | None
+) -> tuple[Observed, splitting.Splits, list[str]]:
+    """A study's features and folds, and what its reader should note."""
+    table, table_notes = read_table(job, study.corpus.recordings)
+    sides, column = study.cohort.sides, hold_out and hold_out.strip().lower()
+    if column and column != "language":  # Refused early, unless it has yet to be detected.
+        listed = study.cohort.recordings
+        splitting.hold_out(listed, Targets.of(listed, sides), column)
+    notes = _told(job, *study.notes, *table_notes)
+    observed = study.observed_for_training(job, table)
+    if column:
+        splits = splitting.hold_out(observed.recordings, observed.targets(sides), column)
+    else:
+        splits = splitting.cross_validation(observed.targets(sides), job.recipe)
+    return observed, splits, notes + _told(job, *_remarks(observed, job, splits))
+
+
+def cross_validate(
+    study: Study, job: Job, hold_out: str | None = None, shows_leak: bool = False
+) -> Trial:
+    observed, splits, notes = prepare(study, job, hold_out)
+    sides, recipe = study.cohort.sides, job.recipe
+    outcomes = run_splits(observed, sides, splits, recipe, job.bench)
+    leaky = None
+    if shows_leak:
+        loose = outcomes.targets.ungrouped()
+        leaky_splits = splitting.cross_validation(loose, recipe)
+        leaky = results(
+            run_splits(observed, sides, leaky_splits, recipe, job.bench, loose).recordings
+        )
+    prevalence = _assumed_prevalence(outcomes.targets, job)
+    return Trial(outcomes, [(study, observed)], notes, prevalence, leaky)
+
+
+def train_then_test(study: Study, test: PathLike, job: Job) -> Trial:
+    sides = study.cohort.sides
+    other = Study.for_testing(test, sides, job)
+    people = [{each.person for each in s.cohort.recordings} for s in (study, other)]
+    if both := sorted(people[0] & people[1]):
+        raise InputError(
+            f"{study.title} and {other.title} both have participant {some(both)}: remove them from "
+            "one, or rename them if they are different people"
+        )
+    table, table_notes = read_table(job, study.corpus.recordings + other.corpus.recordings)
+    notes = _told(job, *study.notes, *other.notes, *table_notes)
+    training, testing = (
+        study.observed_for_training(job, table),
+        _some(other.observed(job, table), other),
+    )
+    observed = training + testing
+    refuse_shared_audio(observed.cases)
+    splits = splitting.train_then_test(len(training.cases), len(testing.cases))
+    notes += _told(job, *_remarks(training, job, splits))
+    outcomes = run_splits(observed, sides, splits, job.recipe, job.bench)
+    prevalence = _assumed_prevalence(training.targets(sides), job)
+    return Trial(outcomes, [(study, training), (other, testing)], notes, prevalence)
+
+
+def score_saved(
+    folder: Path,
+    corpus: PathLike,
+    job: Job,
+    prevalence: float | None,
+    asr: str | None,
+    covariates: Sequence[Covariate],
+) -> Trial:
+    model, job = open_model(folder, job, prevalence, asr)
+    sides = replace(
+        model.sides,
+        positive=job.positive or model.sides.positive,
+        negative=job.negative or model.sides.negative,
+    )
+    study = Study.for_testing(corpus, sides, job)
+    require_covariates(study, covariates)
+    table, table_notes = table_for(model, job, study.corpus.recordings)
+    notes = _told(job, *study.notes, *table_notes)
+    observed = _some(study.observed(job, table), study)
+    unlike = Counter(
+        why for case in observed.cases for why in [*model.reference.objections(case)][:1]
+    )
+    if unlike:
+        count, (example, _) = unlike.total(), unlike.most_common()[0]
+        notes += _told(job, f"{count} recordings are unlike the training data. Of one: {example}.")
+    judged = Judgement.merge([model.detector.judge(observed.features)], np.stack)
+    splits = splitting.train_then_test(0, len(observed.cases))
+    known = set(model.reference.digests)
+    return Trial(
+        Outcomes(observed.cases, sides, job.recipe, splits, judged),
+        [(study, observed)],
+        notes,
+        model.detector.decision.prevalence,
+        seen_in_training=sum(bool(c.sound and c.sound.digest in known) for c in observed.cases),
+        is_synthetic=model.is_synthetic,
+    )
+
+
+def _some(observed: Observed, study: Study) -> Observed:
+    if not observed.cases:
+        raise InputError(
+            f"no recording of {study.title} can be used: {observed.excluded[0].reason}"
+        )
+    return observed
+
+
+def require_covariates(study: Study, names: Sequence[Covariate], inner_folds: int = 2) -> None:
+    if names and inner_folds < 2:
+        raise InputError("--covariates needs a recipe whose training.inner_folds is 2 or more")
+    for name in names:
+        if all(getattr(each, name) is None for each in study.cohort.recordings):
+            raise InputError(f"--covariates names {name}, but {study.title} gives no one's {name}")
+
+
+def _assumed_prevalence(training: Targets, job: Job) -> float:
+    is_balanced = job.recipe.training.inner_folds == 1 and job.recipe.loss.balance
+    return 0.5 if is_balanced else float(training.by_visit().positive.mean())
+
+
+def _remarks(training: Observed, job: Job, splits: splitting.Splits) -> Iterator[str]:
+    asked = job.recipe.validation.folds
+    if splits.kind == "cross-validation" and splits.count < asked:
+        yield (
+            f"The smaller class has {splits.count} participants, too few for {asked} folds, so "
+            f"{splits.count} folds were used."
+        )
+    if job.recipe.loss.contrastive_weight and len(set(training.features.pictures) - {None}) < 2:
+        yield "The study names fewer than two pictures, so the contrastive loss is off."
+
+
+def _told(job: Job, *notes: str) -> list[str]:
+    """The notes, which the user hears at once and reads again in the report."""
+    for note in notes:
+        job.bench.progress.note(note)
+    return list(notes)

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from pictale.records import Recording
 from pictale.transcript import Flag, Transcript
 
+CORRECTED = ".corrected.json"
+"""How the name ends of a transcript that was corrected on the study page."""
+
 
 @dataclass(frozen=True)
 class Sound:
@@ -29,8 +32,9 @@ class Case:
 
     @property
     def transcript_source(self) -> str | None:
-        if self.recording.transcript:
-            return f"supplied ({self.recording.transcript.suffix.lower()})"
+        if path := self.recording.transcript:
+            is_corrected = path.name.endswith(CORRECTED)
+            return "corrected" if is_corrected else f"supplied ({path.suffix.lower()})"
         return "automatic" if self.transcript else None
 
     @property

@@ -46,10 +46,19 @@ def read_sheet(path: Path, expected: Collection[str]) -> Sheet:
     content = read_bytes(path, MAX_BYTES, InputError)
     if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return _from_workbook(path, content, expected)
-    text = as_text(content, path, InputError)
+    return parse_csv(as_text(content, path, InputError), path, expected)
+
+
+def parse_csv(text: str, path: Path, expected: Collection[str]) -> Sheet:
+    separator, header_index = csv_layout(text, path, expected)
+    return _under_header(path, _lines(text, separator, path, strict=True), header_index)
+
+
+def csv_layout(text: str, path: Path, expected: Collection[str]) -> tuple[str, int]:
+    """The separator, and how many rows stand above the header."""
     heads = {each: _head(_lines(text, each, path, strict=False), expected) for each in _SEPARATORS}
     separator = max(heads, key=lambda each: heads[each][0])
-    return _under_header(path, _lines(text, separator, path, strict=True), heads[separator][1])
+    return separator, heads[separator][1]
 
 
 def fold(text: str) -> str:

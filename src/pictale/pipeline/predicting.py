@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from scipy.special import expit
 
@@ -17,8 +17,12 @@ from pictale.pipeline.provenance import is_demo, provenance
 from pictale.pipeline.saved import open_model, table_for
 from pictale.pipeline.sources import read_sources
 from pictale.pipeline.study import title_of
+from pictale.records import Corpus
 from pictale.report.prediction import prediction_files
 from pictale.report.submission import submission_files
+
+if TYPE_CHECKING:
+    from pictale.model.storage import Model
 
 
 def predict(
@@ -39,6 +43,16 @@ def predict(
         output.reserve(["participants.csv", "predictions.csv", "report.html"])
     corpus = read_sources(inputs, job)
     saved, job = open_model(Path(model), job, prevalence, options.get("asr"))
+    prediction = apply_model(saved, corpus, job)
+    if output is None:
+        return prediction
+    submission = submission_files(prediction.recordings) if corpus.layout == "TAUKADIAL" else {}
+    output.publish(submission | prediction_files(prediction))
+    return replace(prediction, out=output.folder)
+
+
+def apply_model(saved: "Model", corpus: Corpus, job: Job) -> Prediction:
+    """The results of a model that is already open, under the job that came with it."""
     table, notes = table_for(saved, job, corpus.recordings)
     observed = observe(corpus, corpus.recordings, job, table)
     excluded = corpus.excluded + observed.excluded
@@ -55,7 +69,7 @@ def predict(
         saved.reference,
     )
     is_synthetic = saved.is_synthetic or is_demo([corpus])
-    prediction = Prediction(
+    return Prediction(
         tuple(map(explainer.recording, range(len(observed.cases)))),
         explainer.participants(),
         excluded,
@@ -64,8 +78,3 @@ def predict(
         float(expit(detector.decision.threshold)),
         provenance(title_of(corpus), observed, job.recipe, notes, is_synthetic),
     )
-    if output is None:
-        return prediction
-    submission = submission_files(prediction.recordings) if corpus.layout == "TAUKADIAL" else {}
-    output.publish(submission | prediction_files(prediction))
-    return replace(prediction, out=output.folder)

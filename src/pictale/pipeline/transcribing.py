@@ -12,7 +12,7 @@ from pictale.pipeline.cases import heard_as_asked
 from pictale.pipeline.job import Job, choices
 from pictale.pipeline.outputs import Output
 from pictale.pipeline.sources import read_sources
-from pictale.records import Exclusion
+from pictale.records import Corpus, Exclusion
 from pictale.transcript import Transcript
 
 
@@ -34,7 +34,12 @@ def transcribe(
     """Transcribe each recording, and write it to `out` in each `format`."""
     job = Job.of(options, RecipeOptions)
     formats = choices("--format", format, FORMATS)
-    corpus = read_sources(inputs, job)
+    return transcribe_corpus(read_sources(inputs, job), out, formats, job)
+
+
+def transcribe_corpus(
+    corpus: Corpus, out: PathLike | None, formats: Sequence[str], job: Job
+) -> Transcription:
     output = Output(Path(out), "transcribe", accumulates=True) if out else None
     if output:
         endings = [render_transcript(Transcript(None, ""), "", each)[0] for each in formats]

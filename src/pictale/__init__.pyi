@@ -20,3 +20,5 @@ from .progress import Progress as Progress
 from .recipe import Recipe as Recipe
 from .recipe import load_recipe as load_recipe
 from .transcript import Transcript as Transcript
+from .web.server import StudyPage as StudyPage
+from .web.server import serve as serve

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pictale.cli import check, commands
+from pictale.cli import check, commands, serve
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -24,6 +24,7 @@ for _command in (
     commands.ablate,
     commands.train,
     commands.predict,
+    serve.serve,
 ):
     app.command()(_command)
 

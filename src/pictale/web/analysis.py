@@ -1,0 +1,151 @@
+"""Starts the pipeline's work for the page. Models stay loaded from one request to the next.
+
+The pipeline is imported when it is first needed, so that the page opens without waiting for it.
+"""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pictale
+from pictale.cache import fingerprint
+from pictale.corpora import grouped, refuse
+from pictale.errors import InputError, PictaleError
+from pictale.options import StudyOptions
+from pictale.pipeline.job import Job
+from pictale.progress import Progress
+from pictale.records import Corpus, Recording
+from pictale.web.folder import StudyFolder
+from pictale.web.tasks import Lane, Task, Work
+
+if TYPE_CHECKING:
+    from pictale.model.storage import Model
+
+_BATCH = 12
+"""Transcripts are written in batches of about this many, so that correcting can begin."""
+
+
+class Analysis:
+    def __init__(
+        self,
+        folder: StudyFolder,
+        options: StudyOptions,
+        model: Path | None,
+        prevalence: float | None,
+    ) -> None:
+        self._folder, self.options = folder, options
+        self._job = Job.of(options, StudyOptions)
+        self._model: Model | None = None
+        if model:
+            from pictale.pipeline.saved import open_model
+
+            self._model, self._job = open_model(model, self._job, prevalence, options.get("asr"))
+        elif prevalence is not None:
+            raise InputError("--prevalence moves a saved model to a new clinic: it needs --model")
+        # A visit never waits behind hours of work on the whole study.
+        self._visit_lane, self._study_lane = Lane(), Lane()
+        self._starting = threading.Lock()
+        self.tasks: dict[str, Task] = {}
+        self.pages: dict[str, str] = {}
+        """The participant's page that each finished result task made."""
+
+    @property
+    def has_model(self) -> bool:
+        return self._model is not None
+
+    def transcribe(self, recording: Recording) -> str:
+        """Like the other methods that start work, this returns the name of the task."""
+        work = partial(self._transcribe, [recording])
+        return self._start(f"transcript-{_stamp([recording])}", self._visit_lane, work)
+
+    def judge(self, visit: Sequence[Recording]) -> str:
+        """Work on a visit as far as it has come. What earlier pictures gave is in the cache."""
+        if self._model is None:
+            raise InputError("There are no results, since the page was started without --model")
+        name = f"result-{_stamp(visit)}"
+        if name in self.pages:
+            return name
+        return self._start(name, self._visit_lane, partial(self._judge, self._model, name, visit))
+
+    def transcribe_all(self) -> str:
+        return self._start("transcription", self._study_lane, self._transcribe_the_rest)
+
+    def evaluate(self, positive: str, negative: str) -> str:
+        options = self.options.copy()
+        if positive or negative:
+            options["positive"], options["negative"] = positive, negative
+
+        def work(progress: Progress) -> None:
+            options["progress"] = progress
+            out = self._folder.own(self._folder.report.parent)
+            pictale.evaluate(self._folder.root, out, **options)
+
+        return self._start("evaluation", self._study_lane, work)
+
+    def _start(self, name: str, lane: Lane, work: Work) -> str:
+        with self._starting:
+            if name not in self.tasks or self.tasks[name].is_over:
+                self.tasks[name] = lane.start(work)
+        return name
+
+    def _judge(
+        self, model: "Model", name: str, visit: Sequence[Recording], progress: Progress
+    ) -> None:
+        from pictale.pipeline.predicting import apply_model
+        from pictale.report.prediction import participant_page
+
+        prediction = apply_model(model, self._corpus(visit), self._telling(progress))
+        for each in prediction.excluded:
+            progress.note(f"Excluded {each.recording}: {each.reason}")
+        self.pages[name] = participant_page(prediction, prediction.participants[0])
+
+    def _transcribe_the_rest(self, progress: Progress) -> None:
+        recordings = self._folder.corpus().recordings
+        rest = [each for each in recordings if each.audio and not self._folder.transcript(each)]
+        done = 0
+        for batch in _batches(rest):
+            progress.update("Transcribing", done, len(rest))
+            done += len(batch)
+            for reason in self._write_transcripts(batch, Progress()):
+                progress.note(reason)
+
+    def _transcribe(self, recordings: Sequence[Recording], progress: Progress) -> None:
+        if reasons := self._write_transcripts(recordings, progress):
+            raise PictaleError(reasons[0])
+
+    def _write_transcripts(self, recordings: Sequence[Recording], progress: Progress) -> list[str]:
+        """Returns why any were left out."""
+        from pictale.pipeline.transcribing import transcribe_corpus
+
+        out = self._folder.own(self._folder.transcripts)
+        done = transcribe_corpus(self._corpus(recordings), out, ["json"], self._telling(progress))
+        return [f"Excluded {each.recording}: {each.reason}" for each in done.excluded]
+
+    def _corpus(self, recordings: Sequence[Recording]) -> Corpus:
+        """Some of the study. A mistake in another row does not hold it up."""
+        whole, rows = self._folder.corpus(), {each.origin for each in recordings}
+        refuse(whole.source, (each for each in whole.problems if each.where in rows))
+        return Corpus(whole.source, whole.layout, tuple(recordings))
+
+    def _telling(self, progress: Progress) -> Job:
+        return replace(self._job, bench=replace(self._job.bench, progress=progress))
+
+
+def _batches(recordings: Sequence[Recording]) -> list[list[Recording]]:
+    """A person's recordings stay together, since their language is detected once."""
+    batches: list[list[Recording]] = []
+    for own in grouped(recordings, lambda each: each.person).values():
+        if not batches or len(batches[-1]) >= _BATCH:
+            batches.append([])
+        batches[-1] += own
+    return batches
+
+
+def _stamp(recordings: Sequence[Recording]) -> str:
+    """Changes whenever the recordings' rows or files do."""
+    paths = (path for x in recordings for path in (x.audio and x.audio.path, x.transcript) if path)
+    states = [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
+    return fingerprint([repr(list(recordings)), states])[:16]

@@ -1,0 +1,138 @@
+"""A transcript as the corrector sees it, and the file that their corrections become."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pictale.cache import file_digest
+from pictale.errors import InputError, RecordingError
+from pictale.formats import native, prose, read_transcript
+from pictale.formats.files import MAX_BYTES
+from pictale.formats.utterances import FormatError, Utterance, assemble, utterances_of
+from pictale.records import Clip, Recording, Span
+from pictale.textfiles import as_text, read_bytes
+from pictale.transcript import Flag, Speaker, Transcript, Turn, Word
+from pictale.web.folder import ConflictError, StudyFolder, replacing
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    start: float | None
+    end: float | None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A turn with its words."""
+
+    speaker: Speaker
+    start: float | None
+    end: float | None
+    words: tuple[Token, ...]
+
+
+@dataclass(frozen=True)
+class Correction:
+    version: str
+    """Of the transcript that was corrected."""
+    turns: tuple[Passage, ...]
+    flags: tuple[Flag, ...]
+
+
+@dataclass(frozen=True)
+class Proof(Correction):
+    """All that the corrector is told. Nothing in it names the person, a diagnosis or a score."""
+
+    pauses: tuple[Span, ...]
+    language: str | None
+    picture: str | None
+    start: float
+    """Where the clip begins in its file."""
+
+
+def clip_of(folder: StudyFolder, recording: Recording) -> Clip:
+    if recording.audio is None:
+        raise InputError("This recording has no audio, so it cannot be corrected by ear")
+    folder.own(recording.audio.path)
+    return recording.audio
+
+
+def proof(folder: StudyFolder, recording: Recording) -> Proof | None:
+    """None until the recording has a transcript."""
+    clip, path = clip_of(folder, recording), folder.transcript(recording)
+    if path is None:
+        return None
+    version = file_digest(folder.own(path))
+    transcript = _read(recording, path)
+    turns = tuple(map(_passage, utterances_of(transcript)))
+    language = recording.language or transcript.language
+    return Proof(
+        version, turns, transcript.flags, transcript.pauses, language, recording.picture, clip.start
+    )
+
+
+def save(folder: StudyFolder, key: str, correction: Correction) -> str:
+    """Write the correction, have the manifest name it, and return its version."""
+    with folder.editing() as draft:
+        recording = folder.recording(key)
+        before = proof(folder, recording)
+        if before is None or before.version != correction.version:
+            raise ConflictError(
+                "Nothing was saved, since this transcript was changed elsewhere in the meantime. "
+                "Your edits are still on this screen. Reload it to see the other version"
+            )
+        path = folder.own(folder.corrected(recording))
+        if recording.transcript != path:
+            if path.exists():
+                raise ConflictError(
+                    f"Nothing was saved: an earlier correction, {folder.cell(path)}, is not in the "
+                    "manifest. Name it in the transcript column, or move it away"
+                )
+            earlier = draft.cells(recording.origin).get("transcript", "")
+            cells = {"transcript": folder.cell(path), "earlier_transcript": earlier}
+            draft.change(recording.origin, cells)
+        _write(_transcript(correction, before), replace(recording, transcript=path), path)
+        return file_digest(path)
+
+
+def _read(recording: Recording, path: Path) -> Transcript:
+    if recording.transcript:
+        return read_transcript(recording)
+    # An automatic one may give the participant no words, which is just what wants correcting.
+    text = as_text(read_bytes(path, MAX_BYTES, RecordingError), path, RecordingError)
+    try:
+        return native.parse(text, recording)
+    except FormatError as error:
+        raise RecordingError(f"{path} {error}") from None
+
+
+def _write(transcript: Transcript, recording: Recording, path: Path) -> None:
+    with replacing(path) as part:
+        part.write_text(native.render(transcript, recording.name), encoding="utf-8")
+        try:
+            read_transcript(replace(recording, transcript=part))
+        except RecordingError as error:
+            reason = str(error).replace(str(part), "this transcript")
+            raise InputError(f"Nothing was saved, since {reason}") from None
+
+
+def _transcript(correction: Correction, before: Proof) -> Transcript:
+    # Pauses are the participant's alone. Left out, they are found again from the audio.
+    pauses = before.pauses if _floors(correction.turns) == _floors(before.turns) else ()
+    transcript = assemble(map(_utterance, correction.turns), before.language)
+    return replace(transcript, pauses=pauses, flags=correction.flags)
+
+
+def _floors(passages: Sequence[Passage]) -> list[Turn]:
+    return [Turn(each.start, each.end, each.speaker) for each in passages]
+
+
+def _passage(utterance: Utterance) -> Passage:
+    turn, words = utterance.turn, (Token(x.text, x.start, x.end) for x in utterance.words)
+    return Passage(turn.speaker, turn.start, turn.end, tuple(words))
+
+
+def _utterance(passage: Passage) -> Utterance:
+    words = (Word(prose.tidy(x.text), x.start, x.end, passage.speaker) for x in passage.words)
+    return Utterance.of_words(words, Turn(passage.start, passage.end, passage.speaker))

@@ -1,0 +1,134 @@
+"""A study as a plain folder: its manifest, and where the page keeps what it makes."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock
+
+from pictale import audio
+from pictale.cache import fingerprint
+from pictale.case import CORRECTED
+from pictale.corpora import read_inputs, survey
+from pictale.corpora.files import files_under
+from pictale.corpora.manifest import manifest_in
+from pictale.corpora.rows import COLUMNS
+from pictale.corpora.sheets import read_sheet
+from pictale.errors import InputError, PictaleError
+from pictale.filenames import file_name
+from pictale.records import Corpus, Recording
+from pictale.spreadsheets import to_csv
+from pictale.web.manifest import Draft, corpus_of
+
+_NEW_COLUMNS = ("path", "transcript", "participant", "visit", "label", "picture", "language")
+
+
+class ConflictError(PictaleError):
+    """Someone else has changed what a request would overwrite."""
+
+
+def key_of(recording: Recording) -> str:
+    """Stands for a recording in addresses, since its name may give the diagnosis away."""
+    return fingerprint(recording.name)[:16]
+
+
+@dataclass(frozen=True)
+class StudyFolder:
+    root: Path
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file: give the study's folder")
+        return cls(path.resolve())
+
+    @property
+    def manifest(self) -> Path:
+        return manifest_in(self.root) or self.root / "manifest.csv"
+
+    @property
+    def transcripts(self) -> Path:
+        return self.root / "transcripts"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "evaluation" / "report.html"
+
+    def create(self) -> None:
+        """Give the folder a manifest if it has none, with any audio that it holds already."""
+        if self.manifest.exists():
+            return
+        self.root.mkdir(parents=True, exist_ok=True)
+        if known := survey(self.root):
+            raise InputError(
+                f"{self.root} is laid out as {known.layout}, and a new manifest would hide that: "
+                "give a folder with a manifest, or a new one"
+            )
+        found = read_inputs([self.root]).recordings if files_under(self.root, audio.ENDINGS) else ()
+        files = ((each.audio and each.audio.path, each.transcript) for each in found)
+        blanks = [None] * (len(_NEW_COLUMNS) - 2)
+        rows = ([path and self.cell(path) for path in pair] + blanks for pair in files)
+        # Without the byte-order mark, Excel garbles names that are not ASCII.
+        self.manifest.write_bytes(to_csv(_NEW_COLUMNS, rows).encode("utf-8-sig"))
+
+    def corpus(self) -> Corpus:
+        return corpus_of(read_sheet(self.manifest, COLUMNS))
+
+    def recording(self, key: str) -> Recording:
+        for each in self.corpus().recordings:
+            if key_of(each) == key:
+                return each
+        raise ConflictError("This recording is no longer in the manifest")
+
+    def lock(self) -> FileLock:
+        return FileLock(self.root / ".pictale.lock")
+
+    @contextmanager
+    def editing(self) -> Iterator[Draft]:
+        """The manifest as it is now, which no other page changes until the block has ended."""
+        with self.lock():
+            draft = Draft(self.manifest)
+            yield draft
+            draft.checked()
+            with replacing(self.manifest.resolve()) as part:
+                part.write_bytes(draft.content())
+
+    def automatic(self, recording: Recording) -> Path:
+        return self.transcripts / f"{file_name(recording.name)}.json"
+
+    def corrected(self, recording: Recording) -> Path:
+        return self.transcripts / f"{file_name(recording.name)}{CORRECTED}"
+
+    def transcript(self, recording: Recording) -> Path | None:
+        """The best that a recording has."""
+        automatic = self.automatic(recording)
+        return recording.transcript or (automatic if automatic.is_file() else None)
+
+    def cell(self, path: Path) -> str:
+        """How the manifest names a file of the study."""
+        return path.relative_to(self.root).as_posix()
+
+    def holds(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self.root)
+
+    def own(self, path: Path) -> Path:
+        """The path, if it is in the study. The page shows and writes nothing else."""
+        if not self.holds(path):
+            raise InputError("This file lies outside the study's folder: copy it in to use it here")
+        return path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A place to write, which becomes `path` all at once if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".part-", dir=path.parent) as stage:
+        part = Path(stage) / path.name
+        yield part
+        if path.exists():
+            shutil.copymode(path, part)
+        part.replace(path)

@@ -1,0 +1,111 @@
+"""The study at a glance, and the details that staff fill in later."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from pydantic_core import from_json
+
+from pictale.case import CORRECTED
+from pictale.corpora import grouped
+from pictale.corpora.sheets import fold
+from pictale.formats.files import MAX_BYTES
+from pictale.records import Recording
+from pictale.web.folder import ConflictError, StudyFolder, key_of
+
+Detail = Literal["participant", "visit", "label", "sex", "age", "education", "mmse"]
+State = Literal["none", "automatic", "supplied", "corrected"]
+DETAILS: tuple[Detail, ...] = get_args(Detail)
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    picture: str | None
+    state: State
+    """Of its transcript."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    person: str
+    language: str | None
+    details: Mapping[Detail, str]
+    recordings: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Change:
+    was: str
+    now: str
+
+
+def visits(folder: StudyFolder) -> list[Visit]:
+    """From the manifest and the files' names alone, so that it is quick."""
+    return [
+        Visit(
+            own[0].person,
+            own[0].language,
+            _details(own),
+            tuple(Entry(key_of(each), each.picture, state_of(folder, each)) for each in own),
+        )
+        for own in grouped(folder.corpus().recordings, lambda x: (x.person, x.visit)).values()
+    ]
+
+
+def state_of(folder: StudyFolder, recording: Recording) -> State:
+    if recording.transcript:
+        return "corrected" if recording.transcript.name.endswith(CORRECTED) else "supplied"
+    return "automatic" if folder.transcript(recording) else "none"
+
+
+def flag_counts(folder: StudyFolder) -> dict[str, int]:
+    """How many passages want listening to, by the recording's key."""
+    counts = {}
+    for recording in folder.corpus().recordings:
+        path = folder.transcript(recording)
+        # A broken transcript is for `check` to name.
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            if path and path.suffix == ".json" and path.stat().st_size <= MAX_BYTES:
+                counts[key_of(recording)] = len(from_json(path.read_bytes())["flags"])
+    return counts
+
+
+def next_uncorrected(folder: StudyFolder, key: str) -> str | None:
+    """The key of the recording to correct after this one, going round the manifest."""
+    recordings = folder.corpus().recordings
+    place = recordings.index(folder.recording(key))
+    others = (each for each in recordings[place + 1 :] + recordings[:place] if each.audio)
+    return next((key_of(x) for x in others if state_of(folder, x) != "corrected"), None)
+
+
+def visit_of(recordings: Iterable[Recording], person: str, visit: str | None) -> list[Recording]:
+    """The recordings of one visit, in whatever spelling it was typed."""
+    asked = fold(person), fold(visit or "")
+    return [each for each in recordings if (fold(each.person), fold(each.visit or "")) == asked]
+
+
+def change_details(folder: StudyFolder, key: str, changes: Mapping[Detail, Change]) -> None:
+    """Fill in every row of the visit that a recording belongs to."""
+    with folder.editing() as draft:
+        one = folder.recording(key)
+        own = visit_of(draft.corpus.recordings, one.person, one.visit)
+        details = _details(own)
+        for name, change in changes.items():
+            if details[name] != change.was:
+                raise ConflictError(
+                    f"Nothing was saved, since the {name} was changed elsewhere in the meantime. "
+                    "Close this form and open it again"
+                )
+        for each in own:
+            draft.change(each.origin, {name: x.now.strip() for name, x in changes.items()})
+
+
+def _details(recordings: Sequence[Recording]) -> dict[Detail, str]:
+    def first(name: Detail) -> str:
+        values = (getattr(each, name) for each in recordings)
+        value = next((each for each in values if each is not None), "")
+        return value if isinstance(value, str) else f"{value:g}"
+
+    return {name: first(name) for name in DETAILS}

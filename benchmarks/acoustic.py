@@ -21,7 +21,7 @@ from scipy.io import wavfile
 from scipy.stats import spearmanr
 
 from pictale.audio import decode
-from pictale.features import acoustic
+from pictale.extractors import acoustic
 
 RATE = 16_000
 SIGNAL_GROUPS = ("phonation", "articulation", "prosody")

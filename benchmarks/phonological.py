@@ -15,8 +15,8 @@ from scipy.io import wavfile
 from sklearn.metrics import roc_auc_score
 
 from pictale.audio import SAMPLE_RATE, decode
-from pictale.features.acoustic.phonological import CLASSES, measure, posteriors
-from pictale.features.acoustic.waveform import STEP_SECONDS
+from pictale.extractors.acoustic.phonological import CLASSES, measure, posteriors
+from pictale.extractors.acoustic.waveform import STEP_SECONDS
 
 PAUSE = "SIL"
 UNKNOWN = "spn"

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from synthesis import Phrase
 
-from pictale.features.acoustic.phonological import CLASSES, log_mel
-from pictale.features.acoustic.waveform import STEP_SECONDS
+from pictale.extractors.acoustic.phonological import CLASSES, log_mel
+from pictale.extractors.acoustic.waveform import STEP_SECONDS
 
 PAUSE = "."
 _VOCALIC = "iɪyɨᵻeɛæaɑɒɐʌəɜɚɔoɤʊujwɥ"

@@ -18,9 +18,9 @@ from synthesis import RATE, Kokoro, Piper
 from torch import Tensor, nn
 from wordfreq import top_n_list
 
-from pictale.features.acoustic import phonological
-from pictale.features.acoustic.phonological import BANDS, CLASSES, CONTEXT, log_mel
-from pictale.features.acoustic.waveform import STEP
+from pictale.extractors.acoustic import phonological
+from pictale.extractors.acoustic.phonological import BANDS, CLASSES, CONTEXT, log_mel
+from pictale.extractors.acoustic.waveform import STEP
 
 WEIGHTS = Path(phonological.__file__).with_suffix(".onnx")
 SEED = 0

@@ -152,7 +152,7 @@ def _names_groups(sizes: Iterable[int]) -> bool:
 def _majority(outcomes: Outcomes) -> Panel:
     participants = outcomes.participants
     positive = participants.targets.positive
-    odds = (positive.sum() + 1e-6) / ((~positive).sum() + 1e-6)
+    odds = (positive.sum() + 2e-6) / ((~positive).sum() + 1e-6)  # A tie goes to the positives.
     return participants.judged(np.full((1, len(positive)), np.log(odds)))
 
 

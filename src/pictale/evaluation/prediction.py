@@ -11,7 +11,7 @@ from scipy.special import expit
 from pictale.case import Case
 from pictale.cohort import Sides
 from pictale.evaluation.result import Provenance
-from pictale.features.markers import CONTENT_MARKER, MARKERS, Marker
+from pictale.extractors.markers import CONTENT_MARKER, MARKERS, Marker
 from pictale.model.judgement import Judgement
 from pictale.model.reference import Range, Reference
 from pictale.model.targets import Floats

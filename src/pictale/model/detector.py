@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from pictale.errors import InputError
-from pictale.features.inputs import Features
+from pictale.extractors.inputs import Features
 from pictale.model.decision import Decision
 from pictale.model.folds import assign_folds, inner_fold_count
 from pictale.model.judgement import Judgement

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from pictale import recipe
-from pictale.features.encoders import EncoderSpec
-from pictale.features.inputs import Features, Input
+from pictale.extractors.encoders import EncoderSpec
+from pictale.extractors.inputs import Features, Input
 from pictale.model.network import Network
 from pictale.model.targets import Floats
 from pictale.recipe import ExpertName

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pictale.features.inputs import Features, Input
+from pictale.extractors.inputs import Features, Input
 from pictale.model.lexicon import FEWEST_SPEAKERS, Said, UsualContent, Vocabulary
 from pictale.model.scaling import Scaling
 from pictale.model.targets import Floats, Targets

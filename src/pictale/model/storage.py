@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 
 from pictale.cohort import Sides
 from pictale.errors import InputError
-from pictale.features import extraction
-from pictale.features.encoders import EncoderSpec
+from pictale.extractors import extraction
+from pictale.extractors.encoders import EncoderSpec
 from pictale.model.decision import Decision
 from pictale.model.detector import Detector
 from pictale.model.learner import Learner

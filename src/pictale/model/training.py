@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from pictale.features.inputs import Features
+from pictale.extractors.inputs import Features
 from pictale.model.learner import Learner, Shape
 from pictale.model.losses import cross_entropy, total_loss
 from pictale.model.network import product_of_experts

@@ -7,7 +7,7 @@ from functools import partial
 from pictale import audio
 from pictale.cache import Cache
 from pictale.case import Case, Sound
-from pictale.features import sound
+from pictale.extractors import sound
 from pictale.pipeline.hearing import Heard, hear
 from pictale.pipeline.job import Job
 from pictale.pipeline.workbench import Batch

@@ -12,7 +12,7 @@ from pictale.cache import Arrays, Cache, fingerprint
 from pictale.cohort import Sides
 from pictale.evaluation.outcomes import Outcomes
 from pictale.evaluation.splits import Splits
-from pictale.features.inputs import Features
+from pictale.extractors.inputs import Features
 from pictale.model import judgement
 from pictale.model.folds import inner_fold_count
 from pictale.model.judgement import Judgement

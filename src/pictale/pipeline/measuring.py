@@ -6,7 +6,7 @@ from math import nan
 from pathlib import Path
 from typing import Unpack, cast
 
-from pictale.features import acoustic, markers
+from pictale.extractors import acoustic, markers
 from pictale.options import Names, PathLike, RecipeOptions
 from pictale.pipeline.cases import find_cases
 from pictale.pipeline.job import Job, choices

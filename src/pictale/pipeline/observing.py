@@ -9,10 +9,10 @@ import numpy as np
 from pictale.case import Case
 from pictale.cohort import Sides
 from pictale.corpora import picture_file
-from pictale.features import extraction
-from pictale.features.experts import READ_WORDS, encoder_names, view_of
-from pictale.features.inputs import Features, Input
-from pictale.features.views import View
+from pictale.extractors import extraction
+from pictale.extractors.experts import READ_WORDS, encoder_names, view_of
+from pictale.extractors.inputs import Features, Input
+from pictale.extractors.views import View
 from pictale.model.targets import Targets
 from pictale.pipeline.cases import find_cases
 from pictale.pipeline.job import Job

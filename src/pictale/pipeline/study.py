@@ -86,8 +86,13 @@ class Study:
 
 def title_of(corpus: Corpus) -> str:
     source = corpus.source
-    is_generic = source.stem.lower() in ("manifest", "train", "test")
-    return f"{source.parent.name}/{source.name}" if is_generic else source.name
+    if source.stem.lower() == "manifest":
+        return source.parent.name
+    return (
+        f"{source.parent.name}/{source.name}"
+        if source.name.lower() in ("train", "test")
+        else source.name
+    )
 
 
 def read_table(

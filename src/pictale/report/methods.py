@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pictale.evaluation.intervals import RESAMPLES
 from pictale.evaluation.result import Evaluation
 from pictale.evaluation.splits import Splits
-from pictale.features import acoustic, markers
+from pictale.extractors import acoustic, markers
 from pictale.report.wording import column_name, counted, listed
 
 _FUSIONS = {

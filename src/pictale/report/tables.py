@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from pictale.evaluation.intervals import Score
 from pictale.evaluation.metrics import Metrics, Results
 from pictale.evaluation.panel import Scores
 from pictale.evaluation.population import Group, Summary
@@ -102,7 +103,9 @@ def _scores(metrics: Metrics) -> Table:
     columns: dict[str, Scores] = {
         "By participant": metrics.participant,
         "By recording": metrics.recording,
-        "Always the larger class": metrics.majority,
+        "Always the larger class": Scores(
+            *(Score(x.value) for x in vars(metrics.majority).values())
+        ),
     }
     if metrics.leaky:
         columns["Leaky split, by participant"] = metrics.leaky.participant

@@ -1,0 +1,53 @@
+"""The pretrained encoders. Naming one is light: PyTorch is imported only to run it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from numpy.typing import NDArray
+
+from pictale.errors import InputError
+from pictale.pretrained import Pretrained, load_once
+
+if TYPE_CHECKING:
+    from pictale.extractors.encoders.base import Encoder
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    """One layer of one pretrained model."""
+
+    kind: Literal["speech", "text", "image"]
+    model: Pretrained
+    layer: int = -1
+    pad: bool = False
+    """Whether Whisper hears silence up to the 30 s that it was trained on."""
+    spread: bool = False
+    """Whether the frames' standard deviation follows their mean."""
+
+    def prepare(self, source: Any) -> NDArray[Any]:
+        """Samples, text or a picture as the array that the encoder reads."""
+        return _shared(self, "cpu").prepare(source)
+
+    def embed(self, source: Any, device: str) -> NDArray[Any]:
+        """The embedding of samples, text or a picture under the pretrained weights."""
+        return _shared(self, device).embed(source)
+
+    def build(self) -> "Encoder":
+        """A new encoder with the pretrained weights, which the caller may train."""
+        from pictale.extractors.encoders import image, speech, text
+
+        load = {"speech": speech.load, "text": text.load, "image": image.load}[self.kind]
+        try:
+            return load(self)
+        except (OSError, ValueError, KeyError, AttributeError, RuntimeError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(
+                f"{self.model.name} cannot serve as the {self.kind} encoder: {cause}"
+            ) from error
+
+
+@load_once
+def _shared(spec: EncoderSpec, device: str) -> "Encoder":
+    from pictale.devices import torch_device
+
+    return spec.build().to(torch_device(device)).eval()

@@ -1,0 +1,97 @@
+"""Speech encoders: Whisper's, and the wav2vec 2.0 family, which includes HuBERT."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import gelu, pad
+
+from pictale.audio import SAMPLE_RATE, Samples
+from pictale.extractors.encoders import EncoderSpec
+from pictale.extractors.encoders.base import Encoder, depth, evenly, load_transformer
+
+_MEL_RATE = 100
+_MEL_RANGE = 2.0
+"""Whisper's spectrogram puts silence this far below its loudest point."""
+_SPEECH_RMS = 0.05
+
+
+def load(spec: EncoderSpec) -> Encoder:
+    model = load_transformer(spec.model.folder)
+    if model.config.model_type == "whisper":
+        mels: Any = transformers.WhisperFeatureExtractor
+        return WhisperEncoder(model.encoder, mels(feature_size=model.config.num_mel_bins), spec)
+    if model.main_input_name != "input_values":
+        raise ValueError("it is not a Whisper, HuBERT or wav2vec 2.0 model")
+    return WaveformEncoder(model, spec)
+
+
+class WhisperEncoder(Encoder):
+    """Runs Whisper's layers itself, since their own `forward` takes nothing shorter than 30 s."""
+
+    group_length = 30 * _MEL_RATE
+
+    def __init__(self, model: Any, mels: Any, spec: EncoderSpec) -> None:
+        super().__init__()
+        model.layers = model.layers[: depth(spec.layer, len(model.layers))]
+        self.model, self.mels, self.pad, self.spread = model, mels, spec.pad, spec.spread
+        self.longest = 2 * model.config.max_source_positions
+        self.frame_width = model.config.d_model
+        # Ten minutes with whisper-tiny, which is about 3 GB, and less with a larger model.
+        self.kept_length = 600 * _MEL_RATE * (384 * 4) // (self.frame_width * len(model.layers))
+
+    def prepare(self, source: Samples) -> NDArray[Any]:
+        # How loud a file is tells of the microphone and its distance, which must not count.
+        levelled = source * np.float32(_SPEECH_RMS / source.std(dtype=np.float64))
+        blocks = np.array_split(levelled, -(-len(levelled) // (120 * SAMPLE_RATE)))
+        options = {"sampling_rate": SAMPLE_RATE, "padding": "longest", "truncation": False}
+        return np.concatenate(
+            [self.mels(block, **options)["input_features"][0].T for block in blocks]
+        )
+
+    def windows(self, prepared: Tensor) -> Sequence[Tensor]:
+        return evenly(prepared, self.longest)
+
+    def encode(self, windows: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        heard = real
+        if self.pad:
+            missing = self.longest - windows.shape[1]
+            real, heard = pad(real, (0, missing)), real.new_ones(len(real), self.longest)
+            silence = windows.amax(dim=(1, 2), keepdim=True) - _MEL_RANGE
+            windows = pad(windows, (0, 0, 0, missing)).where(real[..., None], silence)
+        frames = gelu(self.model.conv1(windows.transpose(1, 2))) * heard[:, None]
+        frames = gelu(self.model.conv2(frames)).transpose(1, 2)
+        frames = frames + self.model.embed_positions.weight[: frames.shape[1]]
+        mask = None if heard.all() else heard[:, None, None, ::2]
+        for layer in self.model.layers:
+            frames = layer(frames, mask)
+        return self.model.layer_norm(frames), real[:, ::2]
+
+
+class WaveformEncoder(Encoder):
+    group_length = 20 * SAMPLE_RATE
+    kept_length = 60 * SAMPLE_RATE
+    # The base models normalise over a whole window, so padding would change the real frames.
+    padding_allowed = 0.0
+
+    def __init__(self, model: Any, spec: EncoderSpec) -> None:
+        super().__init__()
+        model.encoder.layers = model.encoder.layers[: depth(spec.layer, len(model.encoder.layers))]
+        # Its masking draws from NumPy's global generator, which the recipe's seed does not reach.
+        model.config.apply_spec_augment = False
+        self.model, self.spread = model, spec.spread
+        self.frame_width = model.config.hidden_size
+
+    def prepare(self, source: Samples) -> NDArray[Any]:
+        return np.asarray((source - source.mean()) / source.std(), dtype=np.float32)
+
+    def windows(self, prepared: Tensor) -> Sequence[Tensor]:
+        return evenly(prepared, self.group_length)
+
+    def encode(self, windows: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        frames = self.model(windows).last_hidden_state
+        return frames, torch.ones(frames.shape[:2], dtype=torch.bool, device=frames.device)

@@ -1,7 +1,0 @@
-"""Measures of pauses, timing and words that a clinician can read."""
-
-from pictale.features.markers.catalogue import CONTENT_MARKER, MARKERS, Marker, measure
-from pictale.features.markers.segmentation import tokens
-from pictale.features.markers.wording import content_words
-
-__all__ = ["CONTENT_MARKER", "MARKERS", "Marker", "content_words", "measure", "tokens"]

@@ -1,0 +1,46 @@
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+from pictale.extractors.markers import CONTENT_MARKER, MARKERS
+
+FROM_THREADS = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pictale.extractors.markers import content_words, measure
+from pictale.transcript import Transcript
+
+assert not {"wordfreq", "rjieba", "simplemma", "opencc", "torch"} & set(sys.modules)
+
+def work(job):
+    return content_words(*job), measure(Transcript(job[1], job[0]), None).tobytes()
+
+jobs = [("男孩在偷饼干", "zh"), ("the boys fell", "en")] * 8
+with ThreadPoolExecutor(8) as pool:
+    assert list(pool.map(work, jobs)) == list(map(work, jobs))
+"""
+
+
+def test_each_marker_has_a_name_and_a_title_of_its_own():
+    every = (*MARKERS, CONTENT_MARKER)
+    assert len({m.name for m in every}) == len({m.title for m in every}) == len(every)
+    assert all(m.name.startswith("markers.") and len(m.title.split()) <= 3 for m in every)
+
+
+def test_the_page_is_up_to_date():
+    script = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "markers_page.py"))
+    page = script["PAGE"].read_text(encoding="utf-8")
+    assert script["with_table"](page) == page, "run scripts/markers_page.py"
+
+
+def test_word_lists_load_on_first_use_from_any_thread_and_leave_no_trace(tmp_path):
+    done = subprocess.run(
+        [sys.executable, "-c", FROM_THREADS],
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert not list(tmp_path.iterdir())

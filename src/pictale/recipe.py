@@ -28,6 +28,8 @@ class Section(BaseModel):
 
 class Transcription(Section):
     model: ModelName = "openai/whisper-large-v3-turbo"
+    verbatim: bool = True
+    remove_interviewer: bool = True
 
 
 class Speech(Section):
@@ -138,7 +140,11 @@ PAPER = DEFAULT.changed(
         "experts": ["speech", "acoustic", "text", "image"],
         "denoise": True,
         "centre_by_language": False,
-        "transcription": {"model": "openai/whisper-large-v3"},
+        "transcription": {
+            "model": "openai/whisper-large-v3",
+            "verbatim": False,
+            "remove_interviewer": False,
+        },
         "speech": {"layer": -1, "pad": False, "spread": False},
         "text": {
             "encoder": {

@@ -1,24 +1,24 @@
 """Hears a study: who speaks when, in which language, and what they say."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from pictale import audio
-from pictale.cache import Cache
+from threadpoolctl import threadpool_limits
+
+from pictale.pipeline.listening import Findings, look, tell_voices, understand
 from pictale.pipeline.workbench import Batch, Workbench
 from pictale.pretrained import fetch
 from pictale.recipe import Recipe
-from pictale.records import Clip, Recording, Span
+from pictale.records import Exclusion, Recording, Span
 from pictale.transcript import Flag, Transcript
-from pictale.transcription.activity import find_speech
-from pictale.transcription.assembly import assemble, complete
+from pictale.transcription import cuda
+from pictale.transcription.assembly import completed
 from pictale.transcription.conversion import converted
-from pictale.transcription.recognition import Recognised, detect_language, recognise
-from pictale.transcription.spans import shifted, total
-from pictale.transcription.whisper import Engine, Piece
-
-_VERSION = 1
+from pictale.transcription.recurrence import recurring
+from pictale.transcription.spans import hull, total
+from pictale.transcription.voice_weights import weights_file
+from pictale.transcription.whisper import Engine
 
 
 @dataclass(frozen=True)
@@ -37,108 +37,103 @@ class Heard:
     """All that someone should listen to, with or without words."""
 
 
-@dataclass(frozen=True)
-class _Activity:
-    duration: float
-    speech: tuple[Span, ...]
+@dataclass
+class _Study:
+    """The findings so far, by recording, and the recordings that have failed."""
+
+    bench: Workbench
+    found: dict[str, Findings]
+    failed: list[Exclusion] = field(default_factory=list)
+
+    def advance(
+        self, title: str, step: Callable[[Findings], Findings], chosen: Iterable[Findings]
+    ) -> None:
+        # The longest go first, so that no core is left with a long one at the end.
+        in_order = sorted(chosen, key=lambda each: -total(each.speech))
+        batch = self.bench.map(title, step, {each.recording.name: each for each in in_order})
+        self.found |= batch.done
+        self.failed += batch.failed
+        for exclusion in batch.failed:
+            del self.found[exclusion.recording]
+
+    def share_languages(self, also: Sequence[Recording] = ()) -> None:
+        """A language that is known for one of a person's recordings serves their others."""
+        sources = [*also, *(each.recording for each in self.found.values())]
+        known = {source.person: source.language for source in reversed(sources) if source.language}
+        for name, each in self.found.items():
+            self.found[name] = each.in_language(known.get(each.recording.person))
+
+    def for_whisper(self, *, words: bool) -> list[Findings]:
+        return [each for each in self.found.values() if each.needs_whisper(words=words)]
 
 
 def hear(
     recordings: Sequence[Recording], recipe: Recipe, bench: Workbench, *, words: bool
 ) -> Batch[Heard]:
-    """Find each recording's speech and language and, if `words`, its transcript."""
-    found = bench.map(
-        "Finding speech", partial(_listen, bench.cache), {r.name: r for r in recordings}
+    """Find each recording's speech, speakers and language and, if `words`, its transcript."""
+    # Recordings run side by side on a thread each, which NumPy's own threads would only slow.
+    with threadpool_limits(1, "blas"):
+        by_name = {recording.name: recording for recording in recordings}
+        looked = bench.map("Finding speech", partial(look, bench.cache, recipe), by_name)
+        study = _Study(bench, looked.done, list(looked.failed))
+        study.share_languages(recordings)
+        _tell_voices(study)
+        _understand(study, recipe, words=words)
+    suspects = _with_recurring_voice(study.found.values())
+    return Batch(
+        {name: _heard(each, words, name in suspects) for name, each in study.found.items()},
+        tuple(study.failed),
     )
-    heard = _share_languages(found.done, [*(h.recording for h in found.done.values()), *recordings])
-    spoken = sorted((h for h in heard.values() if h.speech), key=lambda h: total(h.speech))
-    unknown = {h.recording.person: h for h in spoken if h.recording.language is None}
-    failed = found.failed
-    engine = None
-    if unknown or (words and any(h.transcript is None for h in spoken)):
-        model = fetch(recipe.transcription.model)
-        engine = Engine(model, converted(model, bench.progress), bench.device, bench.jobs)
-    if engine and unknown:
-        task = partial(_detect, bench.cache, engine, recipe)
-        told = bench.map(
-            "Detecting languages", task, {h.recording.name: h for h in unknown.values()}
-        )
-        heard = _share_languages(heard, list(told.done.values()))
-    if not words:
-        return Batch({name: replace(h, transcript=None) for name, h in heard.items()}, failed)
-    written = bench.map("Transcribing", partial(_write, bench.cache, engine, recipe), heard)
-    return Batch(written.done, failed + written.failed)
 
 
-def _share_languages(heard: Mapping[str, Heard], sources: Sequence[Recording]) -> dict[str, Heard]:
-    known = {source.person: source.language for source in reversed(sources) if source.language}
-    return {
-        name: replace(
-            h,
-            recording=replace(
-                h.recording, language=h.recording.language or known.get(h.recording.person)
-            ),
-        )
-        for name, h in heard.items()
-    }
+def _tell_voices(study: _Study) -> None:
+    untold = [each for each in study.found.values() if each.needs_voices]
+    if untold and not weights_file().exists():
+        study.bench.progress.note("Fetching the speaker encoder (16 MB). This happens once.")
+    study.advance("Telling voices apart", partial(tell_voices, study.bench.cache), untold)
 
 
-def _listen(cache: Cache, recording: Recording) -> Heard:
-    supplied = None
-    if recording.transcript:
-        from pictale.formats import read_transcript
-
-        supplied = read_transcript(recording)
-        recording = replace(recording, language=recording.language or supplied.language)
-    clip = recording.audio
-    if clip is None:
-        return Heard(recording, supplied, None, (), supplied.flags if supplied else ())
-
-    def compute() -> _Activity:
-        samples = audio.decode(clip.path, clip.start, clip.end)
-        speech = shifted(find_speech(samples), clip.start)
-        return _Activity(len(samples) / audio.SAMPLE_RATE, speech)
-
-    activity = cache.value("speech", (_VERSION, clip), _Activity, compute)
-    flags = supplied.flags if supplied else ()
-    return Heard(recording, supplied, activity.duration, activity.speech, flags)
+def _understand(study: _Study, recipe: Recipe, *, words: bool) -> None:
+    waiting = study.for_whisper(words=words)
+    if not waiting:
+        return
+    step = partial(understand, study.bench.cache, recipe, _engine(recipe, study.bench), words)
+    # Each person's language is found in the recording where they say most, as it is transcribed.
+    waiting.sort(key=lambda each: (each.own_speech, each.recording.name))
+    fullest = {e.recording.person: e for e in waiting if e.recording.language is None}
+    title = "Detecting languages and transcribing" if words else "Detecting languages"
+    study.advance(title, step, fullest.values())
+    study.share_languages()
+    study.advance("Transcribing", step, study.for_whisper(words=words))
 
 
-def _samples(clip: Clip, recipe: Recipe) -> audio.Samples:
-    samples = audio.decode(clip.path, clip.start, clip.end)
-    if not recipe.denoise:
-        return samples
-    from pictale.denoise import denoise  # SciPy takes a second to import.
-
-    return denoise(samples)
+def _engine(recipe: Recipe, bench: Workbench) -> Engine:
+    if reason := cuda.why_unused(bench.device):
+        bench.progress.note(reason)
+    model = fetch(recipe.transcription.model)
+    return Engine(model, converted(model, bench.progress), bench.device, bench.jobs)
 
 
-def _detect(cache: Cache, engine: Engine, recipe: Recipe, heard: Heard) -> Recording:
-    clip = heard.recording.audio
-    assert clip
-    speech = shifted(heard.speech, -clip.start)
-    key = (_VERSION, clip, speech, engine, recipe.denoise)
-    language = cache.value(
-        "language", key, str, lambda: detect_language(engine, _samples(clip, recipe), speech)
+def _with_recurring_voice(findings: Iterable[Findings]) -> set[str]:
+    # Loose files do not say whose they are, so a voice in two of them proves nothing.
+    named = [(each, each.recording.participant) for each in findings]
+    return recurring(
+        {each.recording.name: each.roles for each, _ in named},
+        {each.recording.name: participant for each, participant in named if participant},
     )
-    return replace(heard.recording, language=language)
 
 
-def _write(cache: Cache, engine: Engine | None, recipe: Recipe, heard: Heard) -> Heard:
-    clip, language = heard.recording.audio, heard.recording.language
-    if heard.transcript:
-        return replace(heard, transcript=complete(heard.transcript, language, heard.speech))
-    if clip is None:
-        return heard
-    if engine is None or not heard.speech:
-        return replace(heard, transcript=Transcript(language, ""))
-    speech = shifted(heard.speech, -clip.start)
-    key = (_VERSION, clip, speech, engine, language, recipe.denoise)
-    said = cache.value(
-        "words",
-        key,
-        Recognised,
-        lambda: recognise(engine, _samples(clip, recipe), speech, language),
-    )
-    pieces = [Piece(piece.text, *shifted([piece.span], clip.start)) for piece in said.pieces]
-    return replace(heard, transcript=assemble(language, pieces, heard.speech))
+def _heard(found: Findings, words: bool, recurs: bool) -> Heard:
+    recording, transcript = found.recording, found.transcript
+    flags = [*found.roles.flags, *(transcript.flags if transcript else ())]
+    if recurs:
+        whole = hull(found.speech)
+        flags.append(Flag("recurring_voice", whole.start, whole.end))
+    in_order = tuple(sorted(set(flags), key=lambda flag: (flag.start, flag.end, flag.kind)))
+    if recording.audio:
+        recording = replace(recording, audio=replace(recording.audio, omit=found.roles.interviewer))
+        transcript = transcript or Transcript(None, "")
+    if transcript:
+        transcript = replace(transcript, language=recording.language, flags=in_order)
+        transcript = completed(transcript, found.speech, found.roles)
+    return Heard(recording, transcript if words else None, found.duration, found.speech, in_order)

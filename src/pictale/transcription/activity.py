@@ -5,13 +5,19 @@ from numpy.typing import NDArray
 
 from pictale.audio import SAMPLE_RATE, Samples
 from pictale.records import Span
-from pictale.transcription.spans import Spans, merged, shifted
+from pictale.transcription.sound import excerpt, variety
+from pictale.transcription.spans import Spans, merged, shifted, total, widened
+
+SHORTEST_PAUSE = 0.25
+"""Seconds. A shorter silence belongs to articulation."""
 
 _FRAME = 512
 _ONSET, _OFFSET = 0.5, 0.35
 """Speech must reach the first probability, and lasts for as long as it stays above the second."""
 _SHORTEST_SILENCE = 0.1
 _SHORTEST_SPEECH = 0.09
+_LEAST_VARIETY = 5.5
+_ONSETS_AT_MOST = 1.5
 
 
 def find_speech(samples: Samples) -> Spans:
@@ -24,7 +30,15 @@ def find_speech(samples: Samples) -> Spans:
         if likelihood[first:last].max() >= _ONSET
     )
     stretches = merged(runs, bridge=_SHORTEST_SILENCE)
-    return shifted([span for span in stretches if span.duration >= _SHORTEST_SPEECH], 0.0)
+    speech = shifted([span for span in stretches if span.duration >= _SHORTEST_SPEECH], 0.0)
+    return () if not speech or _is_held_sound(samples, speech) else speech
+
+
+def _is_held_sound(samples: Samples, speech: Spans) -> bool:
+    """The detector takes the onset of a sustained vowel, a tone or a hiss for a word."""
+    return total(speech) < _ONSETS_AT_MOST and all(
+        variety(excerpt(samples, span)) < _LEAST_VARIETY for span in widened(speech, 1.0)
+    )
 
 
 def _speech_probabilities(samples: Samples) -> NDArray[np.float32]:

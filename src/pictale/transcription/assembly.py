@@ -1,35 +1,44 @@
 """Puts words, turns and pauses together as a transcript."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
-from pictale.transcript import Transcript, Turn, Word
-from pictale.transcription.script import in_one_script
-from pictale.transcription.spans import Spans, gaps
-from pictale.transcription.whisper import Piece
+from pictale.transcript import Flag, Speaker, Transcript, Word
+from pictale.transcription.recognition import Reading
+from pictale.transcription.roles import Roles
+from pictale.transcription.script import simplified, simplified_words
+from pictale.transcription.spans import Spans, shifted
 
-SHORTEST_PAUSE = 0.25
 
-
-def assemble(language: str | None, pieces: Sequence[Piece], speech: Spans) -> Transcript:
-    """The transcript of recognised words."""
-    words = tuple(
-        Word(piece.text.strip(), piece.span.start, piece.span.end, "participant")
-        for piece in pieces
-        if any(map(str.isalnum, piece.text))
+def assemble(readings: Mapping[Speaker, Reading], offset: float) -> Transcript:
+    """The words that were recognised in a clip, which starts `offset` seconds into its file."""
+    words = [
+        Word(word.text.strip(), span.start, span.end, speaker)
+        for speaker, reading in readings.items()
+        for word in reading.words
+        for span in shifted([word.span], offset)
+    ]
+    theirs = readings.get("participant", Reading())
+    return Transcript(
+        None,
+        "".join(word.text for word in theirs.words).strip(),
+        tuple(sorted(words, key=lambda word: word.start or 0.0)),
+        flags=shifted_flags(sum(readings.values(), Reading()).flags, offset),
     )
-    turns = (Turn(speech[0].start, speech[-1].end, "participant"),) if speech else ()
-    text = "".join(piece.text for piece in pieces).strip()
-    return complete(Transcript(language, text, words, turns), language, speech)
 
 
-def complete(transcript: Transcript, language: str | None, speech: Spans) -> Transcript:
-    """In one script, and with the pauses of the audio if it has none of its own."""
-    pauses = tuple(gap for gap in gaps(speech) if gap.duration >= SHORTEST_PAUSE)
+def completed(transcript: Transcript, speech: Spans, roles: Roles) -> Transcript:
+    """In one script, and with the turns and pauses of the audio if it has none of its own."""
+    if transcript.language == "zh":
+        texts = simplified_words([word.text for word in transcript.words])
+        words = (replace(w, text=text) for w, text in zip(transcript.words, texts, strict=True))
+        transcript = replace(transcript, text=simplified(transcript.text), words=tuple(words))
     return replace(
         transcript,
-        language=language,
-        text=in_one_script(transcript.text, language),
-        words=tuple(replace(w, text=in_one_script(w.text, language)) for w in transcript.words),
-        pauses=transcript.pauses or pauses,
+        turns=transcript.turns or roles.turns(speech),
+        pauses=transcript.pauses or roles.pauses(speech),
     )
+
+
+def shifted_flags(flags: tuple[Flag, ...], offset: float) -> tuple[Flag, ...]:
+    return tuple(Flag(f.kind, round(f.start + offset, 3), round(f.end + offset, 3)) for f in flags)

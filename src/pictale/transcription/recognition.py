@@ -1,78 +1,152 @@
-"""Turns the speech of one recording into timed words."""
+"""Turns speech into timed words, and tries again where they cannot be right."""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from pictale.audio import SAMPLE_RATE, Samples
+from pictale.audio import Samples
 from pictale.records import Span
-from pictale.transcription.spans import Spans, widened, within
-from pictale.transcription.whisper import FULL, Encoded, Engine, Piece, Whisper
+from pictale.transcript import Flag
+from pictale.transcription.faults import crowds, find_faults, loops
+from pictale.transcription.fillers import PROMPTS, with_fillers
+from pictale.transcription.sound import extent
+from pictale.transcription.spans import Spans, hull, widened, within
+from pictale.transcription.timing import placed
+from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, Piece, Whisper
 from pictale.transcription.windows import Window, pack
 
-_MARGIN = 0.2
-_TAIL = 2.0
+_MARGIN = 0.1
+"""Seconds kept on either side of speech, for its softest edges."""
+_TAIL = 2.5
+"""Seconds of silence after a window. With less, Whisper stops at the end of an early sentence."""
+_LEAST_INPUT = 10.0
 _BATCH = 4
+_TOKENS_A_SECOND = 20
+_SURE = 0.95
 
 
 @dataclass(frozen=True)
-class Recognised:
-    language: str
-    pieces: tuple[Piece, ...]
+class Reading:
+    """Words, and what is wrong with them, in seconds from the first sample."""
+
+    words: tuple[Piece, ...] = ()
+    flags: tuple[Flag, ...] = ()
+
+    def __add__(self, later: "Reading") -> "Reading":
+        return Reading(self.words + later.words, self.flags + later.flags)
 
 
-def recognise(engine: Engine, samples: Samples, speech: Spans, language: str | None) -> Recognised:
-    """The words in `speech`. With no `language`, it is detected on the way."""
-    whisper = engine.load()
-    windows = _windows(samples, speech)
-    pieces: list[Piece] = []
-    for first in range(0, len(windows), _BATCH):
-        batch = windows[first : first + _BATCH]
-        encoded = _encode(whisper, samples, batch)
-        language = language or _likeliest(whisper, encoded)
-        for window, heard in zip(batch, _read(whisper, encoded, batch, language), strict=True):
-            if _loops(heard) or len(heard) < window.duration / 2:
-                again = whisper.encode([window.sound(samples)], FULL)
-                (heard,) = _read(whisper, again, [window], language)
-            pieces += [Piece(piece.text, _place(piece.span, window, speech)) for piece in heard]
-    return Recognised(language or "", tuple(pieces))
+@dataclass(frozen=True)
+class _Attempt:
+    reading: Reading
+    doubt: float
+    """Roughly, the seconds of speech that it has wrong."""
 
 
-def detect_language(engine: Engine, samples: Samples, speech: Spans) -> str:
-    """The language that `recognise` would find."""
-    whisper = engine.load()
-    return _likeliest(whisper, _encode(whisper, samples, _windows(samples, speech)[:_BATCH]))
+@dataclass(frozen=True)
+class _Batch:
+    windows: Sequence[Window]
+    encoded: Sequence[Encoded]
 
 
-def _windows(samples: Samples, speech: Spans) -> list[Window]:
-    return pack(within(widened(speech, _MARGIN), [Span(0, len(samples) / SAMPLE_RATE)]), samples)
+@dataclass(frozen=True)
+class Recogniser:
+    """Reads one person's `speech` in a recording."""
+
+    whisper: Whisper
+    samples: Samples
+    speech: Spans
+    verbatim: bool = True
+
+    def language(self) -> str:
+        """The language that `read` would find."""
+        return self._language(next(self._batches()))
+
+    def read(self, language: str | None) -> tuple[str, Reading]:
+        """The words, and their language: if none is given, the same encoding serves to find it."""
+        batches = self._batches()
+        first = next(batches)
+        language = language or self._language(first)
+        reading = Reading()
+        for batch in chain([first], batches):
+            for window, attempt in zip(batch.windows, self._try(batch, language), strict=True):
+                reading += self._repaired(window, attempt, language).reading
+        return language, reading
+
+    def _batches(self) -> Iterator[_Batch]:
+        pieces = within(widened(self.speech, _MARGIN), [extent(self.samples)])
+        windows = pack(pieces, self.samples, FULL - _TAIL)
+        for first in range(0, len(windows), _BATCH):
+            yield self._encode(windows[first : first + _BATCH], _TAIL)
+
+    def _encode(self, windows: Sequence[Window], tail: float) -> _Batch:
+        seconds = max(_LEAST_INPUT, *(window.duration + tail for window in windows))
+        sounds = [window.sound(self.samples) for window in windows]
+        return _Batch(windows, self.whisper.encode(sounds, seconds))
+
+    def _language(self, batch: _Batch) -> str:
+        votes: dict[str, float] = Counter()
+        for encoded in batch.encoded:
+            for code, probability in self.whisper.languages(encoded).items():
+                votes[code] += probability
+            if max(votes.values()) >= _SURE * sum(votes.values()):
+                break
+        return max(votes, key=votes.__getitem__)
+
+    def _try(self, batch: _Batch, language: str) -> list[_Attempt]:
+        """Decode with the prompt for fillers, and without it wherever it may have done harm."""
+        prompt = PROMPTS.get(language, "") if self.verbatim else ""
+        attempts = self._decode(batch, language, prompt)
+        for index, first in enumerate(attempts):
+            if prompt and first.doubt:
+                alone = _Batch([batch.windows[index]], [batch.encoded[index]])
+                (plain,) = self._decode(alone, language, "")
+                attempts[index] = _better(first, plain)
+        return attempts
+
+    def _repaired(self, window: Window, attempt: _Attempt, language: str) -> _Attempt:
+        """If a window is still wrong, hear it afresh: in halves if long, and with more silence."""
+        if not attempt.doubt:
+            return attempt
+        halves = pack(window.pieces, self.samples, max(_LEAST_INPUT, 0.7 * window.duration))
+        again = self._try(self._encode(halves, _LEAST_INPUT), language)
+        reading = sum((half.reading for half in again), Reading())
+        return _better(attempt, _Attempt(reading, sum(half.doubt for half in again)))
+
+    def _decode(self, batch: _Batch, language: str, prompt: str) -> list[_Attempt]:
+        longest = max(window.duration for window in batch.windows)
+        limit = min(math.ceil(_TOKENS_A_SECOND * (longest + 2)), MOST_TOKENS)
+        texts = self.whisper.decode(batch.encoded, language, prompt, limit)
+        return [
+            self._judged(
+                window,
+                self.whisper.align(encoded, language, text, window.duration),
+                ran_on=len(text) >= limit,
+            )
+            for window, encoded, text in zip(batch.windows, batch.encoded, texts, strict=True)
+        ]
+
+    def _judged(self, window: Window, words: Sequence[Piece], *, ran_on: bool) -> _Attempt:
+        faults = find_faults(words, window.play(self.speech))
+        # A loop that came to an end may be the speaker's own, so it is flagged but kept.
+        surplus = set(chain(*crowds(words), *(loops(words) if ran_on else ())))
+        kept = [word for index, word in enumerate(words) if index not in surplus]
+        flags = tuple(_flag_in_recording(fault, window) for fault in faults)
+        doubt = sum(max(fault.end - fault.start, 1.0) for fault in faults)
+        return _Attempt(Reading(placed(kept, window, self.speech), flags), doubt)
 
 
-def _encode(whisper: Whisper, samples: Samples, batch: Sequence[Window]) -> Encoded:
-    seconds = max(10.0, max(window.duration for window in batch) + _TAIL)
-    return whisper.encode([window.sound(samples) for window in batch], seconds)
+def _flag_in_recording(fault: Flag, window: Window) -> Flag:
+    (around,) = widened([Span(fault.start, fault.end)], _MARGIN)
+    span = hull(window.locate(around))
+    return Flag(fault.kind, span.start, span.end)
 
 
-def _likeliest(whisper: Whisper, encoded: Encoded) -> str:
-    rankings = whisper.languages(encoded)
-    return max(rankings[0], key=lambda code: sum(ranking[code] for ranking in rankings))
-
-
-def _read(
-    whisper: Whisper, encoded: Encoded, batch: Sequence[Window], language: str
-) -> list[list[Piece]]:
-    seconds = [window.duration for window in batch]
-    texts = whisper.decode(encoded, language, "", math.ceil(12 * max(seconds)) + 10)
-    return whisper.align(encoded, language, texts, seconds)
-
-
-def _loops(pieces: Sequence[Piece]) -> bool:
-    texts = [piece.text for piece in pieces]
-    return max(Counter(zip(texts, texts[1:], texts[2:], strict=False)).values(), default=0) > 2
-
-
-def _place(played: Span, window: Window, speech: Spans) -> Span:
-    start = min(played.start, window.duration - 0.02)
-    parts = window.locate(Span(start, max(played.end, start + 0.02)))
-    return max(within(parts, speech) or parts, key=lambda part: part.duration)
+def _better(first: _Attempt, second: _Attempt) -> _Attempt:
+    """The first, unless the second is clearly sounder. The first's fillers are not lost."""
+    if second.doubt > first.doubt - 0.5:
+        return first
+    words = with_fillers(second.reading.words, first.reading.words)
+    return replace(second, reading=replace(second.reading, words=words))

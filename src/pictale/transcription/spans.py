@@ -1,6 +1,7 @@
 """Arithmetic on stretches of time."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable
 from itertools import pairwise
 
 from pictale.records import Span
@@ -24,6 +25,12 @@ def merged(spans: Iterable[Span], bridge: float = 0.0) -> Spans:
     return tuple(joined)
 
 
+def hull(spans: Iterable[Span]) -> Span:
+    """From the first start to the last end."""
+    ordered = merged(spans)
+    return Span(ordered[0].start, ordered[-1].end)
+
+
 def gaps(spans: Iterable[Span]) -> Spans:
     """The time between the spans."""
     return tuple(Span(before.end, after.start) for before, after in pairwise(merged(spans)))
@@ -43,8 +50,8 @@ def within(spans: Iterable[Span], limits: Iterable[Span]) -> Spans:
 
 def without(spans: Iterable[Span], holes: Iterable[Span]) -> Spans:
     """The parts of `spans` that `holes` do not cover."""
-    forever = float("inf")
-    return within(spans, gaps([Span(-forever, -1e18), *holes, Span(1e18, forever)]))
+    edges = [-math.inf, *(t for hole in merged(holes) for t in (hole.start, hole.end)), math.inf]
+    return within(spans, map(Span, edges[::2], edges[1::2]))
 
 
 def widened(spans: Iterable[Span], margin: float) -> Spans:
@@ -52,6 +59,13 @@ def widened(spans: Iterable[Span], margin: float) -> Spans:
     return merged(Span(span.start - margin, span.end + margin) for span in spans)
 
 
-def shifted(spans: Sequence[Span], offset: float) -> Spans:
+def divided(span: Span, longest: float) -> Spans:
+    """In the fewest equal parts that last `longest` seconds at most."""
+    count = math.ceil(span.duration / longest)
+    starts = [span.start + span.duration * index / count for index in range(count)]
+    return tuple(map(Span, starts, [*starts[1:], span.end]))
+
+
+def shifted(spans: Iterable[Span], offset: float) -> Spans:
     """Later by `offset` seconds, to the millisecond."""
     return tuple(Span(round(s.start + offset, 3), round(s.end + offset, 3)) for s in spans)

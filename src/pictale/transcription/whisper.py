@@ -1,23 +1,27 @@
 """Whisper on CTranslate2: encode, name the language, decode and align."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pictale.audio import SAMPLE_RATE, Samples
-from pictale.errors import InputError
+from pictale.errors import RecordingError
 from pictale.pretrained import Pretrained, load_once
 from pictale.records import Span
+from pictale.transcription import cuda
 
 Tokens = list[int]
-Encoded = Any
-"""The encoder's output for a batch of sounds, on the model's device."""
+Encoded = NDArray[np.floating[Any]]
+"""The encoder's output for one sound. Those that are decoded together must be equally long."""
 
 FULL = 30.0
 """The seconds that Whisper was trained to hear at once."""
+MOST_TOKENS = 224
 _STEP = 0.02
 """The seconds that one of the encoder's frames covers."""
 
@@ -54,56 +58,69 @@ class Whisper:
         self._model = ctranslate2.models.Whisper(
             str(folder), device, compute_type="int8", inter_threads=workers, intra_threads=1
         )
+        self._workers = workers
         self._vocabulary = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._spectrogram = FeatureExtractor(feature_size=self._model.n_mels)
 
-    def encode(self, sounds: Sequence[Samples], seconds: float) -> Encoded:
+    def encode(self, sounds: Sequence[Samples], seconds: float) -> list[Encoded]:
         """Encode the sounds, each filled up with silence to `seconds`."""
-        import ctranslate2
-
         length = round(min(seconds, FULL) / _STEP) * round(_STEP * SAMPLE_RATE)
-        filled = (np.pad(sound, (0, length - len(sound))) for sound in sounds)
-        features = np.stack([self._spectrogram(sound, padding=0) for sound in filled])
-        return self._model.encode(ctranslate2.StorageView.from_array(features))
 
-    def languages(self, encoded: Encoded) -> list[dict[str, float]]:
-        """For each sound, the probability of each language."""
+        def encode_one(sound: Samples) -> Encoded:
+            features = self._spectrogram(np.pad(sound, (0, length - len(sound))), padding=0)
+            encoded: Encoded = np.array(self._model.encode(_stacked([features]), to_cpu=True))[0]
+            return encoded
+
+        # One by one is no slower than a batch, and lets a lone recording use several cores.
+        with ThreadPoolExecutor(self._workers) as pool:
+            return list(pool.map(encode_one, sounds))
+
+    def languages(self, encoded: Encoded) -> dict[str, float]:
+        """The probability of each language."""
         if not self._model.is_multilingual:
-            return [{"en": 1.0}] * encoded.shape[0]
-        return [
-            {token.strip("<|>"): probability for token, probability in ranking}
-            for ranking in self._model.detect_language(encoded)
-        ]
+            return {"en": 1.0}
+        (ranking,) = self._model.detect_language(_stacked([encoded]))
+        return {token.strip("<|>"): probability for token, probability in ranking}
 
-    def decode(self, encoded: Encoded, language: str, prompt: str, limit: int) -> list[Tokens]:
+    def decode(
+        self, encoded: Sequence[Encoded], language: str, prompt: str, limit: int
+    ) -> list[Tokens]:
         """For each sound, its likeliest tokens, `limit` at most, as if they followed `prompt`."""
         tokenizer = self._tokenizer(language)
         before = [tokenizer.sot_prev, *tokenizer.encode(prompt)] if prompt else []
         start = [*before, *tokenizer.sot_sequence, tokenizer.no_timestamps]
         results = self._model.generate(
-            encoded,
-            [start] * encoded.shape[0],
+            _stacked(encoded),
+            [start] * len(encoded),
             beam_size=1,
-            max_length=min(2 * max(limit, len(start)), 448),
+            max_length=2 * max(limit, len(start)),  # CTranslate2 keeps half for the prompt.
         )
         return [[t for t in result.sequences_ids[0] if t < tokenizer.eot] for result in results]
 
-    def align(
-        self, encoded: Encoded, language: str, texts: Sequence[Tokens], seconds: Sequence[float]
-    ) -> list[list[Piece]]:
-        """For each sound, the words of its text with their times."""
+    def align(self, encoded: Encoded, language: str, text: Tokens, seconds: float) -> list[Piece]:
+        """The words of a text, with their times in the first `seconds` of the sound."""
+        if not text:
+            return []
         tokenizer = self._tokenizer(language)
-        frames = [max(round(2 * length / _STEP), 2) for length in seconds]
-        results = self._model.align(encoded, tokenizer.sot_sequence, texts, frames)
-        return [
-            _timed(*tokenizer.split_to_word_tokens(text), result.alignments) if text else []
-            for text, result in zip(texts, results, strict=True)
-        ]
+        mel_frames = max(round(2 * seconds / _STEP), 2)
+        (result,) = self._model.align(
+            _stacked([encoded]), tokenizer.sot_sequence, [text], mel_frames
+        )
+        return _punctuated(_timed(*tokenizer.split_to_word_tokens(text), result.alignments))
 
     def _tokenizer(self, language: str) -> Any:
         from faster_whisper.tokenizer import Tokenizer
 
+        known = self._vocabulary.token_to_id(f"<|{language}|>") is not None
+        if not (known if self._model.is_multilingual else language == "en"):
+            raise RecordingError(f"this Whisper model does not know the language '{language}'")
         return Tokenizer(self._vocabulary, self._model.is_multilingual, "transcribe", language)
+
+
+def _stacked(arrays: Sequence[NDArray[Any]]) -> Any:
+    import ctranslate2
+
+    return ctranslate2.StorageView.from_array(np.stack(arrays))
 
 
 def _timed(words: list[str], tokens: list[Tokens], path: list[tuple[int, int]]) -> list[Piece]:
@@ -114,11 +131,20 @@ def _timed(words: list[str], tokens: list[Tokens], path: list[tuple[int, int]]) 
     return [Piece(word, Span(*times[i : i + 2])) for i, word in enumerate(words)]
 
 
+def _punctuated(pieces: Sequence[Piece]) -> list[Piece]:
+    """Words alone. Punctuation joins the word before it, and takes no time."""
+    words: list[Piece] = []
+    for piece in pieces:
+        text = piece.text.replace("\N{REPLACEMENT CHARACTER}", "")
+        if any(map(str.isalnum, text)):
+            words.append(Piece(text, piece.span))
+        elif words and not words[-1].text.endswith(text):
+            words[-1] = Piece(words[-1].text + text, words[-1].span)
+    return words
+
+
 @load_once
 def _load(folder: Path, device: str, workers: int) -> Whisper:
-    import ctranslate2
-
-    has_cuda = device != "cpu" and ctranslate2.get_cuda_device_count() > 0
-    if device == "cuda" and not has_cuda:
-        raise InputError("--device is cuda, but no CUDA device was found: give --device cpu")
-    return Whisper(folder, "cuda", 1) if has_cuda else Whisper(folder, "cpu", workers)
+    if cuda.is_chosen(device):
+        return Whisper(folder, "cuda", 1)
+    return Whisper(folder, "cpu", workers)

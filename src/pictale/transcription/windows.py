@@ -7,12 +7,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from pictale.audio import SAMPLE_RATE, Samples
+from pictale.audio import Samples
 from pictale.records import Span
-from pictale.transcription.spans import Spans, total
-
-LONGEST = 28.0
-"""Seconds. Whisper hears 30, and ends more surely with some silence after the last word."""
+from pictale.transcription.sound import excerpt
+from pictale.transcription.spans import Spans, total, within
 
 
 @dataclass(frozen=True)
@@ -25,12 +23,17 @@ class Window:
     def duration(self) -> float:
         return total(self.pieces)
 
-    @property
-    def extent(self) -> Span:
-        return Span(self.pieces[0].start, self.pieces[-1].end)
-
     def sound(self, samples: Samples) -> Samples:
         return np.concatenate([excerpt(samples, piece) for piece in self.pieces])
+
+    def play(self, spans: Spans) -> Spans:
+        """Where in the window some stretches of the recording are heard."""
+        offsets = accumulate((piece.duration for piece in self.pieces), initial=0.0)
+        return tuple(
+            Span(offset + part.start - piece.start, offset + part.end - piece.start)
+            for piece, offset in zip(self.pieces, offsets, strict=False)
+            for part in within([piece], spans)
+        )
 
     def locate(self, played: Span) -> Spans:
         """Where in the recording a stretch of the window lies: a span for each piece it touches."""
@@ -45,11 +48,7 @@ class Window:
         return tuple(part for part in parts if part.duration > 0)
 
 
-def excerpt(samples: Samples, span: Span) -> Samples:
-    return samples[round(span.start * SAMPLE_RATE) : round(span.end * SAMPLE_RATE)]
-
-
-def pack(pieces: Sequence[Span], samples: Samples, longest: float = LONGEST) -> list[Window]:
+def pack(pieces: Sequence[Span], samples: Samples, longest: float) -> list[Window]:
     """The fewest windows that hold the pieces, filled as evenly as the pieces allow."""
     short = [part for piece in pieces for part in _split(piece, samples, longest)]
     windows = _fill(short, longest)

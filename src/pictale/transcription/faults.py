@@ -1,0 +1,68 @@
+"""Finds where Whisper's words cannot be what was said: it looped, made up or skipped some."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from pictale.records import Span
+from pictale.transcript import Flag
+from pictale.transcription.fillers import is_filler
+from pictale.transcription.spans import Spans, total, within, without
+from pictale.transcription.whisper import Piece
+
+_LONGEST_PHRASE = 30
+_LOOP_ROUNDS, _LOOP_WORDS = 4, 10
+"""People repeat a word or a phrase, but seldom both so often and at such length."""
+_CROWD = 5
+_INSTANT = 0.045
+_LEAST_MISSED = 0.9
+"""Seconds of speech without a word: more than a breath or a drawn-out syllable."""
+
+
+def find_faults(words: Sequence[Piece], speech: Spans) -> list[Flag]:
+    """What is wrong with the words for some speech. All times are on one clock."""
+    surplus = [("repetition", run) for run in loops(words)]
+    surplus += [("invented_words", run) for run in crowds(words)]
+    flags = [Flag(kind, words[run[0]].span.start, words[run[-1]].span.end) for kind, run in surplus]
+    return flags + [Flag("missed_speech", span.start, span.end) for span in _missed(words, speech)]
+
+
+def loops(words: Sequence[Piece]) -> list[range]:
+    """The words by which a phrase goes on repeating, after its first two rounds."""
+    texts = ["".join(filter(str.isalnum, word.text.casefold())) for word in words]
+    found: list[range] = []
+    for period in range(1, _LONGEST_PHRASE + 1):
+        repeats = [i >= period and text == texts[i - period] for i, text in enumerate(texts)]
+        found += [
+            run[period:]
+            for run in _runs(repeats)
+            if len(run) + period >= max(_LOOP_ROUNDS * period, _LOOP_WORDS)
+            and not any(run[-1] in earlier for earlier in found)
+        ]
+    return found
+
+
+def crowds(words: Sequence[Piece]) -> list[range]:
+    """Runs of words for which the alignment found no sound."""
+    instant = [word.span.duration < _INSTANT for word in words]
+    return [run for run in _runs(instant) if len(run) >= _CROWD]
+
+
+def _runs(marks: Sequence[bool]) -> list[range]:
+    groups = (list(group) for mark, group in groupby(range(len(marks)), marks.__getitem__) if mark)
+    return [range(group[0], group[-1] + 1) for group in groups]
+
+
+def _missed(words: Sequence[Piece], speech: Spans) -> list[Span]:
+    """The alignment stretches a word over skipped speech, so each covers only what it could."""
+    if not speech:
+        return []
+    covered = [Span(max(w.span.start, w.span.end - _longest(w.text)), w.span.end) for w in words]
+    holes = without([Span(speech[0].start, speech[-1].end)], covered)
+    return [hole for hole in holes if total(within([hole], speech)) >= _LEAST_MISSED]
+
+
+def _longest(text: str) -> float:
+    """The most seconds that a word takes to say."""
+    if is_filler(text):
+        return 2.0
+    return 0.5 + sum(0.5 if c.isdigit() else 0.08 if c.isascii() else 0.25 for c in text.strip())

@@ -1,0 +1,41 @@
+"""Coaxes Whisper into writing the fillers that it would otherwise tidy away."""
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+
+from pictale.records import Span
+from pictale.transcription.whisper import Piece
+
+PROMPTS = {
+    "en": " Um, so, uh, I, I think it's, um, okay.",
+    "zh": "嗯,就是,呃,这个,这个",
+}
+"""Whisper goes on in the style of the text before. These say nothing about any picture."""
+
+_FILLER = re.compile(r"\W*(u+[hm]+|erm?|嗯|呃)\W*", re.IGNORECASE)
+_LEAST_ROOM = 0.08
+
+
+def is_filler(text: str) -> bool:
+    return _FILLER.fullmatch(text) is not None
+
+
+def with_fillers(words: Sequence[Piece], verbatim: Sequence[Piece]) -> tuple[Piece, ...]:
+    """`words`, and those fillers of another reading of the same sound that they have room for."""
+    merged = list(words)
+    for filler in (word for word in verbatim if is_filler(word.text)):
+        index = bisect(merged, filler.span.end, key=lambda word: word.span.end - _LEAST_ROOM)
+        neighbours = merged[max(index - 1, 0) : index + 1]
+        # Whisper stretches the next word over a filler that it leaves out.
+        start = max([filler.span.start, *(word.span.end for word in merged[:index][-1:])])
+        if filler.span.end - start < _LEAST_ROOM or any(is_filler(w.text) for w in neighbours):
+            continue
+        merged[index : index + 1] = [
+            Piece(filler.text, Span(start, filler.span.end)),
+            *(
+                Piece(word.text, Span(max(word.span.start, filler.span.end), word.span.end))
+                for word in merged[index : index + 1]
+            ),
+        ]
+    return tuple(merged)

@@ -1,0 +1,149 @@
+"""Tells the interviewer from the participant by their voices.
+
+Voices are compared by their *separation*: the squared distance between the means of two groups of
+unit vectors, less what the scatter within the groups would give alone. So a noisy room, which
+makes all vectors alike, and a small group, whose mean is unsure, do not move it much.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from pictale.audio import Samples
+from pictale.records import Span
+from pictale.transcript import Flag
+from pictale.transcription.roles import Roles, Voiceprint, speaks_most, unclear
+from pictale.transcription.sound import excerpt, variety
+from pictale.transcription.spans import (
+    Spans,
+    divided,
+    gaps,
+    merged,
+    total,
+    widened,
+    within,
+    without,
+)
+from pictale.transcription.voices import Vectors, embed, unit
+
+LEAST_SPEECH = 6.0
+"""Seconds. Less than this cannot show what one voice is like and that another differs."""
+
+_UTTERANCE_GAP = 0.35
+_PIECE = Span(0.9, 1.8)
+"""The shortest and the longest piece of speech that can stand for a voice, in seconds."""
+_OTHER_VOICE, _OTHER_VOICE_ALONE, _MAYBE_OTHER = 0.3, 0.4, 0.2
+"""Separations. Two people's voices lie about 0.4 apart, and 19 pairs in 20 more than 0.2."""
+_ONE_VOICE = 0.62
+"""The mean cosine between the pieces of one voice is about 0.7, and hardly ever below this."""
+_STEP, _CONTEXT = 0.4, 1.2
+_CHANGE_COST, _CHANGE_COST_AT_PAUSE, _REMOVAL_COST = 0.15, 0.03, 0.02
+
+Group = list[int]
+
+
+def separate(samples: Samples, speech: Spans) -> Roles:
+    """Find the speech that is not the main voice's, in seconds from the first sample."""
+    pieces = _telling_pieces(samples, speech)
+    if len(pieces) < 3:
+        return Roles()
+    vectors = embed([excerpt(samples, piece) for piece in pieces])
+    main, others, doubtful = _voices(vectors)
+    kept = [index for group in (main, *doubtful) for index in group]
+    seconds = [total(pieces[i] for i in group) for group in (main, *others, *doubtful)]
+    if speaks_most(dict(enumerate(seconds))) != 0 or _likeness(vectors[kept]) < _ONE_VOICE:
+        return unclear(speech)
+    centres = unit(np.stack([vectors[group].mean(axis=0) for group in (kept, *others)]))
+    suspect = merged((pieces[i] for group in doubtful for i in group), _UTTERANCE_GAP)
+    return Roles(
+        _turns(_trace(samples, speech, centres), speech) if others else (),
+        tuple(Flag("possible_interviewer", span.start, span.end) for span in suspect),
+        _voiceprint(centres[0]),
+        tuple(map(_voiceprint, centres[1:])),
+    )
+
+
+def _telling_pieces(samples: Samples, speech: Spans) -> list[Span]:
+    """A short word, or a held "uh", is as unlike its speaker as another person is."""
+    utterances = merged(speech, _UTTERANCE_GAP)
+    pieces = [p for each in utterances for p in divided(each, _PIECE.end)]
+    varieties = {p: variety(excerpt(samples, p)) for p in pieces if p.duration >= _PIECE.start}
+    usual = np.median(list(varieties.values()) or 0.0)
+    return [piece for piece, value in varieties.items() if value >= 0.6 * usual]
+
+
+def _voices(vectors: Vectors) -> tuple[Group, list[Group], list[Group]]:
+    """The main voice, the other voices, and groups that may be either."""
+    from scipy.cluster.hierarchy import linkage, to_tree
+
+    others: list[Group] = []
+    doubtful: list[Group] = []
+    main: Group = []
+    node = to_tree(linkage(vectors, "average", "cosine"))
+    # Walk down the tree's heavier side for as long as what branches off may be someone else.
+    while node.count > 2:
+        branch, node = sorted([node.left, node.right], key=lambda child: child.count)
+        group = branch.pre_order()
+        distance = _separation(vectors[node.pre_order()], vectors[group])
+        if node.count > 3 and distance >= (_OTHER_VOICE if len(group) > 1 else _OTHER_VOICE_ALONE):
+            others.append(group)
+        elif distance >= (_MAYBE_OTHER if len(group) > 2 else _OTHER_VOICE):
+            doubtful.append(group)
+        else:
+            main += group
+            if len(group) > 2:
+                break
+    return main + node.pre_order(), others, doubtful
+
+
+def _separation(larger: Vectors, smaller: Vectors) -> float:
+    inside = _likeness(larger) + _likeness(smaller if len(smaller) > 1 else larger)
+    return inside - 2 * float(larger.mean(axis=0) @ smaller.mean(axis=0))
+
+
+def _likeness(vectors: Vectors) -> float:
+    """The mean cosine between two different ones."""
+    count, summed = len(vectors), vectors.sum(axis=0)
+    return (float(summed @ summed) - count) / (count * (count - 1))
+
+
+def _trace(samples: Samples, speech: Spans, centres: Vectors) -> list[Span]:
+    """The speech that is nearer to another voice than to the first, in fine steps."""
+    steps, sounds = [], []
+    for utterance in merged(speech, _UTTERANCE_GAP):
+        for step in (part for each in within(speech, [utterance]) for part in divided(each, _STEP)):
+            middle = (step.start + step.end) / 2
+            start = max(min(middle - _CONTEXT / 2, utterance.end - _CONTEXT), utterance.start)
+            steps.append(step)
+            sounds.append(excerpt(samples, Span(start, min(start + _CONTEXT, utterance.end))))
+    nearness = embed(sounds) @ centres.T
+    gains = nearness[:, 1:].max(axis=1) - nearness[:, 0] - _REMOVAL_COST
+    costs = [
+        _CHANGE_COST_AT_PAUSE if after.start - before.end > _UTTERANCE_GAP else _CHANGE_COST
+        for before, after in pairwise(steps)
+    ]
+    chosen = best_choice(gains.tolist(), costs)
+    return [step for step, is_other in zip(steps, chosen, strict=True) if is_other]
+
+
+def best_choice(gains: Sequence[float], costs: Sequence[float]) -> list[bool]:
+    """Which gains to take, if each change between taking and leaving has its cost (Viterbi)."""
+    leads = [gains[0]]
+    for gain, cost in zip(gains[1:], costs, strict=True):
+        leads.append(gain + max(-cost, min(leads[-1], cost)))
+    taken = [leads[-1] > 0]
+    for lead, cost in zip(leads[-2::-1], costs[::-1], strict=True):
+        taken.append(taken[-1] if abs(lead) <= cost else lead > 0)
+    return taken[::-1]
+
+
+def _turns(theirs: Sequence[Span], speech: Spans) -> Spans:
+    """The interviewer's speech, with its soft edges and the silences inside their turns."""
+    participant = without(speech, theirs)
+    silences = [gap for gap in gaps(theirs) if not within([gap], participant)]
+    return without(widened([*theirs, *silences], 0.1), participant)
+
+
+def _voiceprint(vector: Vectors) -> Voiceprint:
+    return tuple(round(value, 4) for value in vector.tolist())

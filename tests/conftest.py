@@ -1,3 +1,5 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -14,3 +16,36 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the real data is not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_cache(tmp_path_factory):
+    """Tests share their transcripts and features, and leave none in the working folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PICTALE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def microphone_file(tmp_path_factory):
+    """The browser's microphone plays this WAV file, as it is when a page opens the microphone."""
+    return tmp_path_factory.mktemp("microphone") / "microphone.wav"
+
+
+@pytest.fixture(scope="session")
+def browser(microphone_file):
+    """Chromium, from PICTALE_BROWSER or the PATH."""
+    from playwright.sync_api import sync_playwright
+
+    names = filter(None, [os.environ.get("PICTALE_BROWSER"), "chromium", "chromium-browser"])
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("there is no browser: install chromium, or name its program in PICTALE_BROWSER")
+    microphone = [
+        "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",
+        f"--use-file-for-fake-audio-capture={microphone_file}",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=microphone)

@@ -69,9 +69,9 @@ class StudyFolder:
                 "give a folder with a manifest, or a new one"
             )
         found = read_inputs([self.root]).recordings if files_under(self.root, audio.ENDINGS) else ()
-        files = ((each.audio and each.audio.path, each.transcript) for each in found)
+        files = ((each.audio.path if each.audio else None, each.transcript) for each in found)
         blanks = [None] * (len(_NEW_COLUMNS) - 2)
-        rows = ([path and self.cell(path) for path in pair] + blanks for pair in files)
+        rows = ([*(self.cell(x) if x else None for x in pair), *blanks] for pair in files)
         # Without the byte-order mark, Excel garbles names that are not ASCII.
         self.manifest.write_bytes(to_csv(_NEW_COLUMNS, rows).encode("utf-8-sig"))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from pictale import audio
 from pictale.corpora.files import children
 from pictale.corpora.sheets import fold
-from pictale.errors import InputError, RecordingError
+from pictale.errors import InputError, PictaleError, RecordingError
 from pictale.filenames import file_name
 from pictale.records import Recording
 from pictale.web import wav
@@ -160,9 +161,11 @@ class Recorder:
             self._takes[token] = slot.new_take(".wav")
         take = self._takes[token]
         wav.write_at(take, rate, offset, samples)
-        # A first take is listed at once. A retake displaces it only when it has been finished.
-        if not offset and not slot.row(slot.folder.corpus().recordings):
-            slot.choose(take)
+        # A first take is listed at once, and a retake only when it is finished. If the manifest
+        # cannot be written now, the sound is still saved, and the end of the take will say why.
+        with suppress(PictaleError, OSError):
+            if is_new and not slot.row(slot.folder.corpus().recordings):
+                slot.choose(take)
         return take
 
 

@@ -1,0 +1,116 @@
+// A transcript being corrected, with a cursor and a history. It knows nothing of the screen.
+
+const OTHER = { participant: "interviewer", interviewer: "participant" };
+const SHOWN_PAUSE = 0.5;
+
+export class Transcript {
+  /** The turn and the word that the next edit applies to. */
+  cursor = { turn: 0, word: 0 };
+  #history = [];
+  #saved;
+
+  constructor({ turns, flags, pauses }, clip) {
+    this.turns = turns.length ? turns : [{ speaker: "participant", start: clip.start, end: clip.end, words: [] }];
+    this.flags = flags;
+    this.pauses = (pauses.length ? pauses : gaps(turns)).filter((each) => each.end - each.start >= SHOWN_PAUSE);
+    this.markSaved(this.content);
+  }
+
+  get content() {
+    return structuredClone({ turns: this.turns, flags: this.flags });
+  }
+
+  get isChanged() {
+    return JSON.stringify(this.content) !== this.#saved;
+  }
+
+  markSaved(content) {
+    this.#saved = JSON.stringify(content);
+  }
+
+  get turn() {
+    return this.turns[this.cursor.turn];
+  }
+
+  /** Undefined in a turn without words. */
+  get word() {
+    return this.turn.words[this.cursor.word];
+  }
+
+  /** The times of the word at the cursor, or else of its turn. They may be null. */
+  get span() {
+    return this.word?.start == null ? this.turn : this.word;
+  }
+
+  get #places() {
+    return this.turns.flatMap((each, turn) =>
+      (each.words.length ? each.words : [each]).map(({ end }, word) => ({ turn, word, end: end ?? each.end })),
+    );
+  }
+
+  moveByWords(count) {
+    const { turn, word } = this.cursor;
+    const places = this.#places;
+    this.cursor = places[places.findIndex((each) => each.turn === turn && each.word === word) + count] ?? this.cursor;
+  }
+
+  moveByTurns(count) {
+    if (this.turns[this.cursor.turn + count]) this.cursor = { turn: this.cursor.turn + count, word: 0 };
+  }
+
+  moveTo(seconds) {
+    this.cursor = this.#places.find((each) => each.end > seconds) ?? this.cursor;
+  }
+
+  /** Puts any number of words in place of the one at the cursor. They share its time evenly. */
+  rewrite(text) {
+    const texts = text.split(/\s+/).filter(Boolean);
+    if (texts.join(" ") === (this.word?.text ?? "")) return;
+    this.#remember();
+    const { start, end } = this.word ?? this.turn;
+    const time = (index) => (start === null ? null : Math.round(1000 * (start + ((end - start) * index) / texts.length)) / 1000);
+    const words = texts.map((text, index) => ({ text, start: time(index), end: time(index + 1) }));
+    this.turn.words.splice(this.cursor.word, 1, ...words);
+    const word = Math.min(this.cursor.word + Math.max(words.length - 1, 0), Math.max(this.turn.words.length - 1, 0));
+    this.cursor = { turn: this.cursor.turn, word };
+  }
+
+  switchSpeaker() {
+    this.#remember();
+    this.turn.speaker = OTHER[this.turn.speaker];
+  }
+
+  /** Begins a new turn at the cursor. Words without times leave both halves without. */
+  split() {
+    if (!this.cursor.word) return;
+    this.#remember();
+    const first = this.turn;
+    const words = first.words.splice(this.cursor.word);
+    const isTimed = [first.start, first.words.at(-1).end, words[0].start].every((time) => time !== null);
+    const untimed = { start: null, end: null };
+    const second = { speaker: first.speaker, words, ...(isTimed ? { start: words[0].start, end: Math.max(first.end, words[0].start) } : untimed) };
+    Object.assign(first, isTimed ? { end: Math.max(first.start, first.words.at(-1).end) } : untimed);
+    this.turns.splice(this.cursor.turn + 1, 0, second);
+    this.moveByTurns(1);
+  }
+
+  dismiss(flag) {
+    this.#remember();
+    this.flags = this.flags.filter((each) => each !== flag);
+  }
+
+  undo() {
+    Object.assign(this, this.#history.pop());
+  }
+
+  #remember() {
+    this.#history.push({ ...this.content, cursor: this.cursor });
+  }
+}
+
+function gaps(turns) {
+  return turns
+    .filter((turn) => turn.speaker === "participant")
+    .flatMap(({ words }) => words.slice(1).map((word, index) => ({ start: words[index].end, end: word.start })))
+    .filter((gap) => gap.start !== null && gap.end !== null);
+}

@@ -1,0 +1,70 @@
+// The list of visits. Diagnoses are hidden until asked for, since correctors pass through here.
+
+import { editDetails } from "./details.js";
+import { address, button, field, fill, h } from "./dom.js";
+
+const STATES = { none: "no transcript", automatic: "automatic", supplied: "supplied", corrected: "✓ corrected" };
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+const FILTERS = {
+  "All visits": () => true,
+  "Flagged": (recording, flags) => flags[recording.key],
+  "Not corrected": (recording) => recording.state !== "corrected",
+  "Not transcribed": (recording) => recording.state === "none",
+};
+
+export function visitList(onChange) {
+  let study, flags;
+  const search = h("input", { type: "search", oninput: draw });
+  const filter = h("select", { onchange: draw }, Object.keys(FILTERS).map((name) => h("option", {}, name)));
+  const unblind = h("input", { type: "checkbox", onchange: draw });
+  const table = h("table");
+
+  function draw() {
+    const wanted = search.value.trim().toLowerCase();
+    const rows = study.visits
+      .filter((visit) => visit.person.toLowerCase().includes(wanted))
+      .filter((visit) => visit.recordings.some((each) => FILTERS[filter.value](each, flags)))
+      .map(row);
+    const columns = ["Participant", "Language", unblind.checked && ["Diagnosis", "MMSE"], "Recordings", "More"];
+    const titles = columns.flat().filter(Boolean).map((name) => h("th", { scope: "col" }, name));
+    const focused = table.contains(document.activeElement) && document.activeElement.ariaLabel;
+    const nothing = h("tr", {}, h("td.quiet", { colspan: titles.length }, "No visit matches."));
+    fill(table, h("thead", {}, h("tr", {}, titles)), h("tbody", {}, rows.length ? rows : nothing));
+    if (focused) table.querySelector(`[aria-label="${CSS.escape(focused)}"]`)?.focus();
+  }
+
+  function row(visit) {
+    const { person, language, details } = visit;
+    const title = details.visit ? `${person}, visit ${details.visit}` : person;
+    const edit = button("Details", () => editDetails(title, visit, onChange), "button.link");
+    edit.ariaLabel = `Details of ${title}`;
+    const href = address("result", { person, visit: details.visit });
+    const result = h("a", { href, "aria-label": `Result of ${title}` }, "Result");
+    return h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, person, details.visit && h("span.quiet", {}, ` visit ${details.visit}`)),
+      h("td", {}, language ? LANGUAGES.of(language) : "–"),
+      unblind.checked && [details.label, details.mmse].map((value) => h("td", {}, value || "–")),
+      h("td", {}, h("div.chips", {}, visit.recordings.map((each, index) => chip(title, each, index)))),
+      h("td.more", {}, !study.readOnly && edit, study.hasModel && result),
+    );
+  }
+
+  function chip(title, { key, picture, state }, index) {
+    const name = picture ?? String(index + 1);
+    const status = flags[key] ? `⚑ ${flags[key]} flagged` : STATES[state];
+    const attributes = { href: address("correct", { key }), "aria-label": `${title}, picture ${name}: ${status}` };
+    return h(`a.chip.${flags[key] ? "flagged" : state}`, attributes, h("b", {}, name), status);
+  }
+
+  const tools = h("div.fields", {}, field("Find a participant", search), field("Show", filter), h("label.check", {}, unblind, "Show diagnoses"));
+  const hint = h("p.quiet", {}, "Choose a recording to hear it and correct its transcript.");
+  return {
+    element: h("section", {}, h("h2", {}, "Visits"), hint, tools, h("div.scroll", {}, table)),
+    show(...latest) {
+      [study, flags] = latest;
+      draw();
+    },
+  };
+}

@@ -1,0 +1,119 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import sounds
+
+from pictale import audio
+from pictale.corpora import read_corpus
+from pictale.pipeline.provenance import DEMO_STUDY
+from pictale.web import uploads
+
+WHO = {"participant": "007", "visit": "1", "language": "en", "consent": "yes"}
+SLOT = WHO | {"picture": "demo-1"}
+TONE = sounds.tone(1).astype("<f4")
+
+
+def stream(client, token, offset=0, slot=SLOT):
+    query = {"token": token, "rate": sounds.RATE, "offset": offset, **slot}
+    return client.ok("PUT", "visit/stream", TONE.tobytes(), **query)
+
+
+def files(folder):
+    return {path for path in folder.rglob("*") if path.name != ".pictale.lock"}
+
+
+def test_a_killed_server_leaves_every_sample_that_it_was_sent(serve, tmp_path):
+    command = [sys.executable, "-m", "pictale", "serve", tmp_path / "new"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            client = type(serve(tmp_path / "other"))(server.stdout.readline().strip())
+            for offset in (0, TONE.nbytes, TONE.nbytes):  # The second piece comes twice.
+                stream(client, "a", offset)
+        finally:
+            server.kill()
+    (recording,) = read_corpus(tmp_path / "new").recordings
+    assert (recording.participant, recording.details["consent"]) == ("007", "yes")
+    assert recording.image.read_bytes() == (DEMO_STUDY / "pictures" / "en-1.png").read_bytes()
+    np.testing.assert_array_equal(audio.load(recording.audio), np.tile(TONE, 2))
+
+
+def test_a_retake_keeps_the_earlier_take_and_its_correction(serve, tmp_path, rows):
+    client = serve(tmp_path)
+    first = stream(client, "a")
+    (key,) = client.recordings()
+    client.finished(client.ok("POST", f"recordings/{key}/transcript"))
+    proof = client.ok("GET", f"recordings/{key}/transcript")
+    words = [{"text": "um", "start": 0, "end": 1}]
+    proof["turns"] = [{"speaker": "participant", "start": 0, "end": 1, "words": words}]
+    client.ok("PUT", f"recordings/{key}/transcript", proof)
+    (corrected,) = rows(tmp_path)
+
+    second = stream(client, "b")
+    assert rows(tmp_path) == [corrected], "an unfinished retake displaces nothing"
+    client.ok("PUT", "visit/take", name=second, **SLOT)
+    assert [(x["path"], x["transcript"]) for x in rows(tmp_path)] == [(f"audio/007/{second}", "")]
+    assert client.ok("GET", "visit", **WHO)[0]["takes"] == [first, second]
+    client.ok("PUT", "visit/take", name=first, **SLOT)
+    assert rows(tmp_path) == [corrected]
+
+
+def test_a_piece_after_a_gap_is_refused(serve, tmp_path):
+    client = serve(tmp_path)
+    stream(client, "a")
+    query = {"token": "a", "rate": sounds.RATE, "offset": 2 * TONE.nbytes, **SLOT}
+    assert "missing" in client.refusal("PUT", "visit/stream", TONE.tobytes(), **query)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("notes.pdf", b"%PDF", "notes.pdf is not audio"),
+        ("notes.wav", b"some notes" * 9, "notes.wav is not audio"),
+        ("empty.m4a", b"", "empty.m4a is empty"),
+        ("long.wav", bytes(2000), "long.wav is larger than the limit"),
+    ],
+    ids=["ending", "content", "empty", "large"],
+)
+def test_a_bad_upload_leaves_nothing_behind(serve, study, monkeypatch, name, content, reason):
+    monkeypatch.setattr(uploads, "MAX_FILE_BYTES", 1000)
+    client, before = serve(study), files(study)
+    assert reason in client.refusal("POST", "visit/upload", content, name=name, **SLOT)
+    assert files(study) == before
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"consent": "no"}, "consent"),
+        ({"participant": " "}, "cannot hold the participant"),
+        ({"participant": "NA"}, "cannot hold the participant"),
+        ({"participant": "p" * 41}, "at most 40"),
+        ({"visit": "soon"}, "neither a number nor a date"),
+        ({"participant": "anna", "visit": "2"}, "has no visit, though other rows of anna do"),
+    ],
+)
+def test_a_visit_that_could_not_be_saved_is_refused_before_it_begins(serve, study, change, reason):
+    assert reason in serve(study).refusal("GET", "visit", **WHO | change)
+
+
+def test_an_odd_participant_stays_inside_the_study(serve, tmp_path):
+    stream(serve(tmp_path / "study"), "a", slot=SLOT | {"participant": "../../王:1"})
+    (recording,) = read_corpus(tmp_path / "study").recordings
+    assert recording.participant == "../../王:1"
+    assert recording.audio.path.resolve().parent.parent == tmp_path / "study" / "audio"
+
+
+def test_the_studys_own_pictures_are_used_and_its_rows_are_kept(serve, study, rows):
+    (study / "pictures").mkdir()
+    for name in ("en-cat.png", "zh-market.png", "picnic.png"):
+        shutil.copy(DEMO_STUDY / "pictures" / "en-1.png", study / "pictures" / name)
+    client, anna = serve(study), WHO | {"participant": "Anna", "visit": ""}
+    assert [step["picture"] for step in client.ok("GET", "visit", **anna)] == ["cat", "picnic"]
+    stream(client, "a", slot=anna | {"picture": "cat"})
+    assert (rows(study)[-1]["label"], rows(study)[-1]["image"]) == ("MCI", "pictures/en-cat.png")
+
+    shutil.copy(study / "pictures" / "picnic.png", study / "pictures" / "cookie.png")
+    assert "already holds picture cookie" in client.refusal("GET", "visit", **anna)

@@ -19,7 +19,7 @@ from pictale.pipeline.job import Job
 from pictale.progress import Progress
 from pictale.records import Corpus, Recording
 from pictale.web.folder import StudyFolder
-from pictale.web.tasks import Lane, Task, Work
+from pictale.web.tasks import Lane, Part, Task, Work
 
 if TYPE_CHECKING:
     from pictale.model.storage import Model
@@ -85,6 +85,10 @@ class Analysis:
 
         return self._start("evaluation", self._study_lane, work)
 
+    def close(self) -> None:
+        for lane in (self._visit_lane, self._study_lane):
+            lane.close()
+
     def _start(self, name: str, lane: Lane, work: Work) -> str:
         with self._starting:
             if name not in self.tasks or self.tasks[name].is_over:
@@ -105,12 +109,11 @@ class Analysis:
     def _transcribe_the_rest(self, progress: Progress) -> None:
         recordings = self._folder.corpus().recordings
         rest = [each for each in recordings if each.audio and not self._folder.transcript(each)]
-        done = 0
+        part = Part(progress, "Transcribing", 0, len(rest))
         for batch in _batches(rest):
-            progress.update("Transcribing", done, len(rest))
-            done += len(batch)
-            for reason in self._write_transcripts(batch, Progress()):
+            for reason in self._write_transcripts(batch, part):
                 progress.note(reason)
+            part.done += len(batch)
 
     def _transcribe(self, recordings: Sequence[Recording], progress: Progress) -> None:
         if reasons := self._write_transcripts(recordings, progress):

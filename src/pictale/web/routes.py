@@ -139,7 +139,7 @@ def choose_take(folder: Folder, work: Work, slot: Where, name: str) -> None:
     recordings = folder.corpus().recordings
     if work.has_model:
         work.judge(slot.sitting.among(recordings))
-    if (row := slot.row(recordings)) and not folder.transcript(row):
+    if (row := slot.row(recordings)) and not row.transcript:
         work.transcribe(row)
 
 

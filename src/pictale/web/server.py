@@ -22,12 +22,13 @@ _LOOPBACK = "127.0.0.1"
 
 @dataclass(frozen=True)
 class StudyPage:
-    """A page that is served until it is closed, or the program ends."""
+    """A page that is served until it is closed."""
 
     address: str
     """It holds the secret, so whoever has it can read the study."""
     _server: uvicorn.Server
     _thread: threading.Thread
+    _analysis: Analysis
 
     def wait(self) -> None:
         while self._thread.is_alive():
@@ -36,6 +37,7 @@ class StudyPage:
     def close(self) -> None:
         self._server.should_exit = True
         self._thread.join()
+        self._analysis.close()
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +70,7 @@ def serve(
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
-    return StudyPage(f"http://{_LOOPBACK}:{port}/{secret}/", server, thread)
+    return StudyPage(f"http://{_LOOPBACK}:{port}/{secret}/", server, thread, analysis)
 
 
 def _listen(port: int) -> socket.socket:

@@ -59,10 +59,7 @@ class Slot:
     picture: str
 
     def takes(self) -> list[Path]:
-        pattern = re.compile(rf"{re.escape(self._stem)}(?:_take(\d+))?")
-        found = ((pattern.fullmatch(x.stem), x) for x in children(self._place))
-        numbered = ((int(match[1] or 1), x) for match, x in found if match)
-        return [x for _, x in sorted(numbered) if x.suffix.lower() in audio.ENDINGS]
+        return sorted(filter(self._number, children(self._place)), key=self._number)
 
     def take(self, name: str) -> Path:
         for each in self.takes():
@@ -84,7 +81,7 @@ class Slot:
     def row(self, recordings: Iterable[Recording]) -> Recording | None:
         own = self.sitting.among(recordings)
         row = next((x for x in own if fold(x.picture or "") == fold(self.picture)), None)
-        if row and not (row.audio and row.audio.path.parent == self._place):
+        if row and not (row.audio and self._number(row.audio.path)):
             raise InputError(
                 f"{row.origin} already holds picture {self.picture} of {row.person} at this visit, "
                 "from elsewhere: give another participant or another visit"
@@ -111,6 +108,12 @@ class Slot:
             correction = self.folder.corrected(Recording(take.stem))
             own = {"transcript": self.folder.cell(correction)} if correction.exists() else {}
             draft.change(row.origin, dict.fromkeys(_OF_ONE_TAKE, "") | own | cells)
+
+    def _number(self, path: Path) -> int:
+        """Which take a file is, or 0 if it is none of this slot's."""
+        match = re.fullmatch(rf"{re.escape(self._stem)}(?:_take(\d+))?", path.stem)
+        is_audio_here = path.parent == self._place and path.suffix.lower() in audio.ENDINGS
+        return int(match[1] or 1) if match and is_audio_here else 0
 
     @property
     def _place(self) -> Path:

@@ -1,9 +1,8 @@
 """Long work, done in the background while the page asks how it is going."""
 
 import logging
-import queue
-import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -25,6 +24,8 @@ class Task(Progress):
         return self.state in ("done", "failed")
 
     def update(self, task: str, done: int, total: int) -> None:
+        if self.is_over:  # Its lane was closed, and this is the one way to reach the work.
+            raise PictaleError("The page was closed")
         self.step, self.done, self.total = task, done, total
 
     def note(self, message: str) -> None:
@@ -35,26 +36,42 @@ Work = Callable[[Progress], None]
 
 
 class Lane:
-    """Does one task at a time, in order. It never keeps the program from ending."""
+    """Does one task at a time, in order."""
 
     def __init__(self) -> None:
-        self._waiting: queue.SimpleQueue[tuple[Task, Work]] = queue.SimpleQueue()
-        threading.Thread(target=self._work, daemon=True).start()
+        self._pool = ThreadPoolExecutor(1)
+        self._current = Task()
 
     def start(self, work: Work) -> Task:
         task = Task()
-        self._waiting.put((task, work))
+        self._pool.submit(self._do, task, work)
         return task
 
-    def _work(self) -> None:
-        while True:
-            task, work = self._waiting.get()
-            task.state = "running"
-            try:
-                work(task)
-                task.state = "done"
-            except Exception as error:  # The tasks behind this one must still be done.
-                if not isinstance(error, PictaleError | OSError):
-                    logging.getLogger(__name__).exception("A task of the study page failed")
-                task.note(str(error) or type(error).__name__)
-                task.state = "failed"
+    def close(self) -> None:
+        """Drop what waits. What runs ends at its next step."""
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._current.state = "failed"
+
+    def _do(self, task: Task, work: Work) -> None:
+        task.state, self._current = "running", task
+        try:
+            work(task)
+            task.state = "done"
+        except Exception as error:  # Whatever it is, the page must hear of it.
+            if not (task.is_over or isinstance(error, PictaleError | OSError)):
+                logging.getLogger(__name__).exception("A task of the study page failed")
+            task.note(str(error) or type(error).__name__)
+            task.state = "failed"
+
+
+@dataclass
+class Part(Progress):
+    """Hears of one part of a task, and tells only how far the whole has come."""
+
+    whole: Progress
+    title: str
+    done: int
+    total: int
+
+    def update(self, task: str, done: int, total: int) -> None:
+        self.whole.update(self.title, self.done, self.total)

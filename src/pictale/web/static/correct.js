@@ -203,7 +203,7 @@ class Editor {
 function help() {
   const keys = { "← →": "word", "↑ ↓": "turn", Space: "hear the word", F: "next flagged passage", "Ctrl+S": "save" };
   return [
-    h("p", {}, "Click a word to hear it, and click twice to edit it. To add words, type them beside it. Keep fillers and repetitions as spoken."),
+    h("p", {}, "Click a word to hear it, and double-click to edit it. To add words, type them into a neighbour's box. Keep fillers and repetitions as spoken."),
     h("p", {}, Object.entries(keys).map(([key, meaning]) => h("span.key", {}, h("kbd", {}, key), ` ${meaning}`))),
   ];
 }

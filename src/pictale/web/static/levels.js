@@ -33,7 +33,7 @@ export class Meter {
     this.#level = Math.max(peak, 0.8 * this.#level);
     this.element.value = Math.max(1 - (20 * Math.log10(this.#level)) / FLOOR_DECIBELS, 0);
     if (now - last.clipped < 3) return "clipping";
-    return now - last.alive > 2 || (!this.hasHeard && now > 3) ? "silence" : null;
+    return now - last.alive > 2 || (!this.hasHeard && now > 6) ? "silence" : null;
   }
 }
 

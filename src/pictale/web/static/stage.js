@@ -24,7 +24,7 @@ class Stage {
   #sentence = h("h1", { "aria-live": "polite" });
   #warning = notice();
   #left = h("div.side");
-  #middle = h("div");
+  #middle = h("div.middle");
   #right = h("div.side");
   #forStaff = h("div.staff");
   #microphone = null;
@@ -67,8 +67,12 @@ class Stage {
   }
 
   #show(sentence, [label, action, kind = "primary"], left, right, forStaff) {
-    const main = button(label, this.#action(action), `button.main.${kind}`);
-    main.addEventListener("click", () => restAWhile(main));
+    const press = async () => {
+      main.disabled = true;
+      await this.#action(action)();
+      restAWhile(main);
+    };
+    const main = button(label, press, `button.main.${kind}`);
     restAWhile(main);
     this.#player?.stop();
     fill(this.#sentence, sentence);

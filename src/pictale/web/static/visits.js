@@ -3,7 +3,7 @@
 import { editDetails } from "./details.js";
 import { address, button, field, fill, h } from "./dom.js";
 
-const STATES = { none: "no transcript", automatic: "automatic", supplied: "supplied", corrected: "✓ corrected" };
+const STATES = { none: "audio only", automatic: "automatic", supplied: "supplied", corrected: "✓ corrected" };
 const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
 const FILTERS = {
   "All visits": () => true,

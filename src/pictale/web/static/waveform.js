@@ -2,7 +2,8 @@
 
 import { clock, h } from "./dom.js";
 
-const SECONDS_CLOSE_UP = 10;
+const PIXELS_A_SECOND = 150;
+const [LINES, LINE_HEIGHT] = [3, 14];
 const MOST_SAMPLES_A_COLUMN = 200;
 
 export class Waveform {
@@ -12,7 +13,6 @@ export class Waveform {
     Object.assign(this, { player, transcript });
     this.samples = player.sound.getChannelData(0);
     this.peak = this.samples.reduce((peak, sample) => Math.max(peak, Math.abs(sample)), 1e-6);
-    this.length = Math.min(SECONDS_CLOSE_UP, player.sound.duration);
     const canvas = (kind, label, window) => {
       const onclick = ({ offsetX, target }) => onSeek(window()[0] + (window()[1] * offsetX) / target.clientWidth);
       return h(`canvas.${kind}`, { role: "img", "aria-label": label, onclick });
@@ -20,6 +20,11 @@ export class Waveform {
     this.whole = canvas("whole", "The waveform of the whole recording", () => [player.start, player.sound.duration]);
     this.close = canvas("close", "The waveform around the chosen word", () => [this.#from, this.length]);
     this.element = h("div.waveform", {}, this.whole, this.close);
+  }
+
+  /** The seconds that the close-up shows. */
+  get length() {
+    return Math.min(this.close.clientWidth / PIXELS_A_SECOND, this.player.sound.duration);
   }
 
   draw() {
@@ -32,7 +37,7 @@ export class Waveform {
     const whole = this.#sound(this.whole, player.start, player.sound.duration, 0);
     whole.pen.strokeStyle = whole.colour("ink");
     whole.pen.strokeRect(whole.x(this.#from) + 0.5, 0.5, whole.x(this.#from + length) - whole.x(this.#from) - 1, whole.height - 1);
-    this.#words(this.#sound(this.close, this.#from, length, 24));
+    this.#words(this.#sound(this.close, this.#from, length, LINES * LINE_HEIGHT + 4));
   }
 
   #sound(canvas, from, length, margin) {
@@ -58,12 +63,13 @@ export class Waveform {
     pen.fillStyle = colour("muted");
     pen.fillText(clock(this.#from), 6, 19);
     pen.fillStyle = colour("ink");
-    let taken = -Infinity;
+    // Words are often shorter in sound than in print, so each takes the first line with room.
+    const taken = Array(LINES).fill(0);
     for (const { text, start } of this.transcript.turns.flatMap((turn) => turn.words)) {
-      if (start === null || x(start) < Math.max(taken - 14, 0) || x(start) > width) continue;
-      const left = Math.max(x(start), taken);
-      pen.fillText(text, left, height + 17);
-      taken = left + pen.measureText(text).width + 4;
+      const line = taken.findIndex((edge) => edge <= x(start));
+      if (start === null || line < 0 || x(start) > width) continue;
+      pen.fillText(text, x(start), height + LINE_HEIGHT * (line + 1));
+      taken[line] = x(start) + pen.measureText(text).width + 2;
     }
   }
 

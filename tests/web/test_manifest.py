@@ -1,5 +1,6 @@
 import csv
 import io
+from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
 import pytest
@@ -49,6 +50,16 @@ def test_a_new_column_changes_no_other_cell(
     after = read_corpus(folder).recordings
     assert [(x.name, x.age, x.details) for x in after] == [(x.name, 70, x.details) for x in before]
     assert [each.mmse for each in after] == [None] * (len(notes) - 1) + [28]
+
+
+def test_rows_that_are_added_at_once_all_arrive(study, rows):
+    def add(number):
+        with StudyFolder(study).editing() as draft:
+            draft.add({"path": f"{number}.wav"})
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(add, range(6)))
+    assert sorted(row["path"] for row in rows(study)[2:]) == [f"{n}.wav" for n in range(6)]
 
 
 def test_an_impossible_detail_changes_nothing(serve, study):

@@ -120,6 +120,26 @@ def test_sound_that_could_not_be_sent_is_sent_later(tab, serve, say, tmp_path):
     assert audio.probe(read_corpus(tmp_path).recordings[0].audio.path).seconds >= 2
 
 
+def test_a_dropped_file_becomes_a_take_only_if_it_is_audio(tab, serve, tmp_path):
+    sound = sounds.write(tmp_path / "tablet.mp3", sounds.tone()).read_bytes()
+    begin(tab, serve(tmp_path / "new").address)
+
+    def drop(content):
+        script = """(bytes) => {
+            const dropped = new DataTransfer();
+            dropped.items.add(new File([new Uint8Array(bytes)], "tablet.mp3"));
+            return dropped;
+        }"""
+        dropped = tab.evaluate_handle(script, list(content))
+        tab.get_by_role("img", name="Picture 1").dispatch_event("drop", {"dataTransfer": dropped})
+
+    drop(b"some notes")
+    expect(tab.get_by_role("alert")).to_contain_text("tablet.mp3 is not audio")
+    drop(sound)
+    expect(tab.get_by_role("heading", level=1)).to_contain_text("That is saved")
+    assert [path.read_bytes() for path in (tmp_path / "new/audio/007").iterdir()] == [sound]
+
+
 def test_a_transcript_is_corrected_blind_and_from_the_keyboard(tab, serve, study):
     tab.goto(serve(study).address)
     link = tab.get_by_role("link", name="anna, picture cookie: ⚑ 1 flagged")
@@ -167,6 +187,17 @@ def test_details_are_filled_in_and_stay_text(tab, serve, study, rows):
     tab.get_by_label("Show diagnoses").press("Space")
     expect(tab.get_by_role("cell", name="<i>SCD</i>")).to_be_visible()
     assert [row["label"] for row in rows(study)] == ["MCI", "<i>SCD</i>"]
+
+
+def test_any_visit_of_a_long_list_can_be_reached(tab, serve, tmp_path):
+    lines = ["recording,participant", *(f"r{number},p{number}" for number in range(70))]
+    (tmp_path / "manifest.csv").write_text("\n".join(lines))
+    tab.goto(serve(tmp_path).address)
+    tab.get_by_label("Find a participant").fill("P69")
+    expect(tab.get_by_role("rowheader")).to_have_text(["p69"])
+    tab.get_by_label("Find a participant").clear()
+    press(tab, "Show all 70 visits")
+    expect(tab.get_by_role("rowheader")).to_have_count(70)
 
 
 def test_without_a_model_there_are_no_results(tab, serve, study):

@@ -99,6 +99,12 @@ def test_a_visit_that_could_not_be_saved_is_refused_before_it_begins(serve, stud
     assert reason in serve(study).refusal("GET", "visit", **WHO | change)
 
 
+def test_one_languages_picture_does_not_stand_in_for_anothers(serve, tmp_path):
+    client = serve(tmp_path)
+    stream(client, "a")
+    assert "begun in English" in client.refusal("GET", "visit", **WHO | {"language": "zh"})
+
+
 def test_an_odd_participant_stays_inside_the_study(serve, tmp_path):
     stream(serve(tmp_path / "study"), "a", slot=SLOT | {"participant": "../../王:1"})
     (recording,) = read_corpus(tmp_path / "study").recordings

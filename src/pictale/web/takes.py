@@ -14,6 +14,7 @@ from pictale.corpora.files import children
 from pictale.corpora.sheets import fold
 from pictale.errors import InputError, PictaleError, RecordingError
 from pictale.filenames import file_name
+from pictale.languages import language_name
 from pictale.records import Recording
 from pictale.web import wav
 from pictale.web.folder import ConflictError, StudyFolder
@@ -85,6 +86,11 @@ class Slot:
             raise InputError(
                 f"{row.origin} already holds picture {self.picture} of {row.person} at this visit, "
                 "from elsewhere: give another participant or another visit"
+            )
+        if row and row.language and row.language != self.sitting.language:
+            raise InputError(
+                f"This visit of {row.person} was begun in {language_name(row.language)}: choose "
+                "that language, or give another visit"
             )
         return row
 

@@ -1,10 +1,11 @@
 // The list of visits. Diagnoses are hidden until asked for, since correctors pass through here.
 
 import { editDetails } from "./details.js";
-import { address, button, field, fill, h } from "./dom.js";
+import { address, button, counted, field, fill, h } from "./dom.js";
 
 const STATES = { none: "audio only", automatic: "automatic", supplied: "supplied", corrected: "✓ corrected" };
 const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+const FIRST_ROWS = 60;
 const FILTERS = {
   "All visits": () => true,
   "Flagged": (recording, flags) => flags[recording.key],
@@ -14,17 +15,24 @@ const FILTERS = {
 
 export function visitList(onChange) {
   let study, flags;
+  let most = FIRST_ROWS;
   const search = h("input", { type: "search", oninput: draw });
   const filter = h("select", { onchange: draw }, Object.keys(FILTERS).map((name) => h("option", {}, name)));
   const unblind = h("input", { type: "checkbox", onchange: draw });
   const table = h("table");
+  const showAll = button("", () => {
+    most = Infinity;
+    draw();
+    table.tBodies[0].rows[FIRST_ROWS].querySelector("a").focus();
+  });
 
   function draw() {
     const wanted = search.value.trim().toLowerCase();
-    const rows = study.visits
+    const matching = study.visits
       .filter((visit) => visit.person.toLowerCase().includes(wanted))
-      .filter((visit) => visit.recordings.some((each) => FILTERS[filter.value](each, flags)))
-      .map(row);
+      .filter((visit) => visit.recordings.some((each) => FILTERS[filter.value](each, flags)));
+    const rows = matching.slice(0, most).map(row);
+    fill(showAll, `Show all ${counted(matching.length, "visit")}`).hidden = matching.length <= most;
     const columns = ["Participant", "Language", unblind.checked && ["Diagnosis", "MMSE"], "Recordings", "More"];
     const titles = columns.flat().filter(Boolean).map((name) => h("th", { scope: "col" }, name));
     const focused = table.contains(document.activeElement) && document.activeElement.ariaLabel;
@@ -61,7 +69,7 @@ export function visitList(onChange) {
   const tools = h("div.fields", {}, field("Find a participant", search), field("Show", filter), h("label.check", {}, unblind, "Show diagnoses"));
   const hint = h("p.quiet", {}, "Choose a recording to hear it and correct its transcript.");
   return {
-    element: h("section", {}, h("h2", {}, "Visits"), hint, tools, h("div.scroll", {}, table)),
+    element: h("section", {}, h("h2", {}, "Visits"), hint, tools, h("div.scroll", {}, table), h("p", {}, showAll)),
     show(...latest) {
       [study, flags] = latest;
       draw();

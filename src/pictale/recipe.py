@@ -75,10 +75,11 @@ class Loss(Section):
 
 class Training(Section):
     fine_tune: bool = False
-    epochs: int = Field(default=12, ge=1)
+    epochs: int = Field(default=15, ge=1)
     batch_size: int = Field(default=512, ge=1)
-    learning_rate: float = Field(default=0.01, gt=0)
+    learning_rate: float = Field(default=0.2, gt=0)
     weight_decay: float = Field(default=0.01, ge=0)
+    epsilon: float = Field(default=0.1, gt=0)
     inner_folds: int = Field(default=5, ge=1)
     sensitivity: float = Field(default=0.0, ge=0, le=1)
 
@@ -162,6 +163,7 @@ PAPER = DEFAULT.changed(
             "batch_size": 16,
             "learning_rate": 1e-5,
             "weight_decay": 0.01,
+            "epsilon": 1e-8,
             "inner_folds": 1,
         },
     }

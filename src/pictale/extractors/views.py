@@ -95,10 +95,13 @@ class MarkersView:
 class WordsView:
     text: str
     language: str | None
+    letters: int = 5
     encoder: None = None
 
     def read(self) -> Input:
-        return Input(np.empty(0), markers.tokens(self.text, self.language))
+        # Cutting words short pools their inflections, in any language and with no dictionary.
+        stems = (word[: self.letters] for word in markers.tokens(self.text, self.language))
+        return Input(np.empty(0), tuple(stems))
 
 
 def _sound(clip: Clip, denoise: bool) -> audio.Samples | None:

@@ -7,60 +7,71 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from pictale.model.scaling import Centres, Languages
 from pictale.model.targets import Floats, Targets
 
-_LEAST_SPREAD = 0.01
-"""In log-odds. An expert that barely moves must not have its rounding errors magnified."""
+_LEAST_SPREAD = 0.05
+"""In log-odds. A product that barely moves must not have its noise magnified."""
+_SHARE_PRIOR = 1.0, 0.5
+"""The median of a factor's share, and the deviation of its logarithm. Eq. 4's shares are all 1."""
+_SLOPE_PRIOR = 0.5, 0.6
+"""The same for the slope, in log-odds for each deviation of the score: an AUC of about 0.64."""
 
 
 @dataclass(frozen=True)
 class Calibration:
     """Turns each factor's log-odds into its share of the evidence."""
 
-    centres: tuple[float, ...]
+    centres: Centres
+    """Midway between the classes, so that no language leans to the class that it mostly has."""
     slopes: tuple[float, ...]
 
     @classmethod
     def identity(cls, factors: int) -> Self:
-        return cls((0.0,) * factors, (1.0,) * factors)
+        return cls(Centres((0.0,) * factors, {}), (1.0,) * factors)
 
     @classmethod
-    def fit(cls, held_out: Floats, targets: Targets) -> Self:
-        """From log-odds by recording and factor, NaN where a factor abstained."""
-        known = ~np.isnan(held_out) * targets.balanced_weights()[:, None]
-        totals = np.maximum(known.sum(axis=0), 1e-12)
-        centres = (np.nan_to_num(held_out) * known).sum(axis=0) / totals
-        centred = np.nan_to_num(held_out - centres)
-        spreads = np.hypot(np.sqrt((centred**2 * known).sum(axis=0) / totals), _LEAST_SPREAD)
-        slopes = _positive_slopes(targets.visit_means(centred / spreads), targets.by_visit())
-        return cls(tuple(centres.tolist()), tuple((slopes / spreads).tolist()))
+    def fit(
+        cls, held_out: Floats, targets: Targets, languages: Languages, *, together: bool
+    ) -> Self:
+        """From log-odds by recording and factor, with NaN where a factor abstained.
 
-    @classmethod
-    def fit_each(cls, held_out: Floats, targets: Targets) -> Self:
-        """As `fit`, for each column as if it were the only one."""
-        fits = [cls.fit(column[:, None], targets) for column in held_out.T]
-        return cls(tuple(fit.centres[0] for fit in fits), tuple(fit.slopes[0] for fit in fits))
+        Unless the factors count `together`, each is calibrated as if it were the only one.
+        """
+        weights = targets.balanced_weights()
+        centres = Centres.fit(held_out, weights, languages)
+        centred = centres.subtracted(held_out, languages)
+        groups = [centred] if together else np.hsplit(centred, centred.shape[1])
+        slopes = np.concatenate([_weigh(np.nan_to_num(each), targets) for each in groups])
+        return cls(centres, tuple(slopes.tolist()))
 
-    def evidence(self, log_odds: Floats) -> Floats:
-        return (log_odds - self.centres) * self.slopes
+    def evidence(self, log_odds: Floats, languages: Languages) -> Floats:
+        return self.centres.subtracted(log_odds, languages) * self.slopes
 
 
-def _positive_slopes(scores: Floats, visits: Targets) -> Floats:
-    """Logistic regression whose prior keeps every slope above zero.
+def _weigh(scores: Floats, targets: Targets) -> Floats:
+    """The factors' shares are fitted by recording, and then their common slope by participant."""
+    shares = _positive_slopes(scores, targets, *_SHARE_PRIOR) if scores.shape[1] > 1 else np.ones(1)
+    by_visit = targets.visit_means(scores @ shares)
+    return shares * _positive_slopes(by_visit[:, None], targets.by_visit(), *_SLOPE_PRIOR)
+
+
+def _positive_slopes(scores: Floats, targets: Targets, median: float, deviation: float) -> Floats:
+    """Logistic regression with a log-normal prior, which keeps every slope above zero.
 
     A negative slope would turn a useless expert's bad luck into a signal, and a slope of exactly
-    zero would tie everybody.
+    zero would tie everybody. The more people there are, the less the prior counts.
     """
-    weights = visits.balanced_weights() * len(np.unique(visits.person)) / len(visits)
-    signed = scores * np.where(visits.positive, 1, -1)[:, None]
+    weights = targets.balanced_weights() * len(np.unique(targets.person)) / len(targets)
+    spread = np.hypot(np.sqrt(np.average(scores.sum(axis=1) ** 2, weights=weights)), _LEAST_SPREAD)
+    signed = scores * np.where(targets.positive, median, -median)[:, None] / spread
 
-    def objective(log_slopes: Floats) -> tuple[float, Floats]:
-        slopes = np.exp(log_slopes)
-        margins = signed @ slopes
-        loss = weights @ np.logaddexp(0, -margins) + (slopes**2 - log_slopes).sum() / 2
-        pull = (weights * expit(-margins)) @ signed
-        return loss, slopes * (slopes - pull) - 1 / 2
+    def objective(logarithms: Floats) -> tuple[float, Floats]:
+        margins = signed @ np.exp(logarithms)
+        loss = weights @ np.logaddexp(0, -margins) + logarithms @ logarithms / deviation**2 / 2
+        pull = (weights * expit(-margins)) @ signed * np.exp(logarithms)
+        return loss, logarithms / deviation**2 - pull
 
-    start = np.full(scores.shape[1], -1.0)
-    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=[(-10, 3)] * len(start))
-    return np.asarray(np.exp(best.x))
+    start = np.zeros(scores.shape[1])
+    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=[(-8, 8)] * len(start))
+    return np.asarray(np.exp(best.x) * median / spread)

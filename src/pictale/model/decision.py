@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from pictale.model.calibration import Calibration
+from pictale.model.scaling import Languages
 from pictale.model.targets import Floats, Targets
 
 
@@ -28,7 +29,9 @@ class Decision:
         )
 
     @staticmethod
-    def fit(factors: Floats, alone: Floats, targets: Targets, sensitivity: float) -> "Decision":
+    def fit(
+        factors: Floats, alone: Floats, targets: Targets, languages: Languages, sensitivity: float
+    ) -> "Decision":
         """From the log-odds that learners gave to people whom they were not trained on.
 
         Without a wanted `sensitivity`, the threshold is the prevalence, which suits UAR.
@@ -36,19 +39,20 @@ class Decision:
         positive = targets.by_visit().positive
         prevalence = float(positive.mean())
         prior = float(logit(prevalence))
-        together = Calibration.fit(factors, targets)
-        decision = Decision(
-            together, Calibration.fit_each(alone, targets), prevalence, prior, prior
-        )
+        together = Calibration.fit(factors, targets, languages, together=True)
+        each = Calibration.fit(alone, targets, languages, together=False)
+        decision = Decision(together, each, prevalence, prior, threshold=prior)
         if not sensitivity:
             return decision
-        patients = targets.visit_means(decision.log_odds(factors))[positive]
+        patients = targets.visit_means(decision.log_odds(factors, languages))[positive]
         # Of the usual quantiles, this is the one that a new patient exceeds as often as wanted.
         threshold = np.quantile(patients, 1 - sensitivity, method="weibull")
         return replace(decision, threshold=float(threshold))
 
-    def log_odds(self, factors: Floats) -> Floats:
-        return np.asarray(self.prior + np.nansum(self.together.evidence(factors), axis=1))
+    def log_odds(self, factors: Floats, languages: Languages) -> Floats:
+        return np.asarray(
+            self.prior + np.nansum(self.together.evidence(factors, languages), axis=1)
+        )
 
     def assuming(self, prevalence: float) -> "Decision":
         """The probabilities for a clinic with another share of positives. Verdicts stay."""

@@ -1,5 +1,6 @@
 """A whole model, from features to calibrated log-odds, and how it is fitted."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from pictale.model.decision import Decision
 from pictale.model.folds import assign_folds, inner_fold_count
 from pictale.model.judgement import Judgement
 from pictale.model.learner import Learner, LogOdds, shape_of
+from pictale.model.lexicon import FEWEST_SPEAKERS
 from pictale.model.preparation import Preparation
 from pictale.model.regression import Regression
 from pictale.model.targets import Floats, Indices, Targets
@@ -37,12 +39,16 @@ class Detector:
         factors, alone = (np.mean(part, axis=0) for part in zip(*opinions, strict=True))
         network, experts = self.learners[0].network, self.recipe.experts
         everyone = np.ones(len(features))
-        regression = self.regression
+        regression, languages = self.regression, features.languages
         return Judgement(
-            self.decision.log_odds(factors),
+            self.decision.log_odds(factors, languages),
             everyone * self.decision.threshold,
-            _columns(self.decision.together.evidence(factors), network.factors, (*experts, JOINT)),
-            _columns(self.decision.alone.evidence(alone), network.experts, experts),
+            _columns(
+                self.decision.together.evidence(factors, languages),
+                network.factors,
+                (*experts, JOINT),
+            ),
+            _columns(self.decision.alone.evidence(alone, languages), network.experts, experts),
             regression.estimate(readings[0].arrays()) if regression else everyone * np.nan,
             everyone * (regression.baseline if regression else np.nan),
         )
@@ -66,7 +72,8 @@ def fit_detector(
 
     Also gives each recording's log-odds from the inner fold that left it out, or else NaN.
     """
-    preparation = Preparation.fit(features, targets, recipe)
+    languages = _languages_to_centre(features, targets, recipe)
+    preparation = Preparation.fit(features, targets, languages)
     features = preparation.apply(features)
     shape = shape_of(features)
     if not shape:
@@ -88,8 +95,8 @@ def fit_detector(
         held_out = np.full(len(targets), np.nan)
     else:
         factors, alone = _held_out(learners, features, folds, batch_size)
-        decision = Decision.fit(factors, alone, targets, recipe.training.sensitivity)
-        held_out = decision.log_odds(factors)
+        decision = Decision.fit(factors, alone, targets, languages, recipe.training.sensitivity)
+        held_out = decision.log_odds(factors, languages)
     regression = None
     if not np.isnan(targets.mmse).all():
         regression = Regression.fit(learners[0].read_all(features, batch_size).arrays(), targets)
@@ -111,3 +118,12 @@ def _columns(matrix: Floats, names: Sequence[str], wanted: Sequence[str]) -> Flo
     """The columns of `matrix` under the `wanted` names, with NaN for those that it lacks."""
     given = dict(zip(names, matrix.T, strict=True))
     return np.column_stack([given.get(name, np.full(len(matrix), np.nan)) for name in wanted])
+
+
+def _languages_to_centre(features: Features, targets: Targets, recipe: Recipe) -> list[str | None]:
+    """Each recording's language, where it has speakers enough for a centre of its own."""
+    speakers = Counter(dict(zip(targets.person, features.languages, strict=True)).values())
+    return [
+        language if recipe.centre_by_language and speakers[language] >= FEWEST_SPEAKERS else None
+        for language in features.languages
+    ]

@@ -1,16 +1,15 @@
 """All that is learnt about the features from the training recordings, before any network."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from pictale.extractors.inputs import Features, Input
-from pictale.model.lexicon import FEWEST_SPEAKERS, Said, UsualContent, Vocabulary
-from pictale.model.scaling import Scaling
+from pictale.model.lexicon import Said, UsualContent, Vocabulary
+from pictale.model.scaling import Languages, Scaling
 from pictale.model.targets import Floats, Targets
-from pictale.recipe import ExpertName, Recipe
+from pictale.recipe import ExpertName
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Preparation:
     scalings: Mapping[ExpertName, Scaling] = field(default_factory=dict)
 
     @staticmethod
-    def fit(features: Features, targets: Targets, recipe: Recipe) -> "Preparation":
+    def fit(features: Features, targets: Targets, languages: Languages) -> "Preparation":
         def said(expert: ExpertName) -> list[Said]:
             return [(targets.person[row], each.words) for row, each in _given(features, expert)]
 
@@ -28,11 +27,9 @@ class Preparation:
         unscaled = Preparation(
             Vocabulary.fit(said("words")), UsualContent.fit(said("markers"), topics)
         )
-        weights = targets.balanced_weights() if recipe.loss.balance else np.ones(len(targets))
-        languages = _languages_to_centre(features, targets, recipe)
         matrices = {name: unscaled.measures(features, name) for name in features.inputs}
         scalings = {
-            name: Scaling.fit(matrix, weights, languages, in_one_unit=name == "words")
+            name: Scaling.fit(matrix, languages, in_one_unit=name == "words")
             for name, matrix in matrices.items()
             if not np.isnan(matrix).all()
         }
@@ -79,12 +76,3 @@ def _given(features: Features, expert: ExpertName) -> Iterator[tuple[int, Input]
 def _topic(features: Features, row: int) -> str:
     """Where no picture is named, everyone in one language is taken to have had the same task."""
     return features.pictures[row] or features.languages[row] or ""
-
-
-def _languages_to_centre(features: Features, targets: Targets, recipe: Recipe) -> list[str | None]:
-    """Each recording's language, where it has speakers enough for a centre of its own."""
-    speakers = Counter(dict(zip(targets.person, features.languages, strict=True)).values())
-    return [
-        language if recipe.centre_by_language and speakers[language] >= FEWEST_SPEAKERS else None
-        for language in features.languages
-    ]

@@ -8,46 +8,62 @@ import numpy as np
 
 from pictale.model.targets import Floats
 
+Languages = Sequence[str | None]
 _FURTHEST = 4.0
 """In standard deviations. One wild measure must not decide a recording."""
 
 
 @dataclass(frozen=True)
+class Centres:
+    """The mean of each column: in each language, and in common for any other."""
+
+    common: tuple[float, ...]
+    by_language: Mapping[str, tuple[float, ...]]
+
+    @classmethod
+    def fit(cls, matrix: Floats, weights: Floats, languages: Languages) -> Self:
+        """`languages` holds None for each row that is to keep the common centre."""
+        common = column_means(matrix, weights)
+        own = {
+            language: column_means(matrix, weights * (np.array(languages) == language), common)
+            for language in sorted(set(filter(None, languages)))
+        }
+        return cls(tuple(common.tolist()), {name: tuple(x.tolist()) for name, x in own.items()})
+
+    def subtracted(self, matrix: Floats, languages: Languages) -> Floats:
+        rows = {
+            name: np.array(self.by_language.get(name or "", self.common)) for name in {*languages}
+        }
+        return np.asarray(matrix - [rows[language] for language in languages])
+
+
+@dataclass(frozen=True)
 class Scaling:
-    centre: tuple[float, ...]
-    centre_by_language: Mapping[str, tuple[float, ...]]
+    centres: Centres
     gain: tuple[float, ...]
     """One over the standard deviation, or zero for a measure that never varied."""
 
     @classmethod
-    def fit(
-        cls, matrix: Floats, weights: Floats, languages: Sequence[str | None], *, in_one_unit: bool
-    ) -> Self:
-        """`languages` holds None for each row that is to keep the common centre.
-
-        Measures `in_one_unit` share one gain, so that a rare one is not blown up.
-        """
-        own = {
-            language: _mean(matrix, weights * (np.array(languages) == language))
-            for language in sorted(set(filter(None, languages)))
-        }
-        common = _mean(matrix, weights)
-        centres = np.array([own.get(language or "", common) for language in languages])
-        variance = _mean((matrix - centres) ** 2, weights)
+    def fit(cls, matrix: Floats, languages: Languages, *, in_one_unit: bool) -> Self:
+        """Measures `in_one_unit` share one gain, so that a rare one is not blown up."""
+        weights = np.ones(len(matrix))
+        centres = Centres.fit(matrix, weights, languages)
+        variance = column_means(centres.subtracted(matrix, languages) ** 2, weights)
         spread = np.sqrt(np.full_like(variance, variance.mean()) if in_one_unit else variance)
-        varies = spread > 1e-6 * np.abs(common)
-        gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
-        by_language = {language: tuple(centre.tolist()) for language, centre in own.items()}
-        return cls(tuple(common.tolist()), by_language, tuple(gain.tolist()))
+        varies = spread > 1e-6 * np.abs(centres.common)
+        return cls(
+            centres, tuple(np.divide(1, spread, np.zeros_like(spread), where=varies).tolist())
+        )
 
-    def apply(self, matrix: Floats, languages: Sequence[str | None]) -> Floats:
+    def apply(self, matrix: Floats, languages: Languages) -> Floats:
         """A missing measure becomes the training mean."""
-        centres = {name: np.array(centre) for name, centre in self.centre_by_language.items()}
-        common = np.array(self.centre)
-        centred = matrix - [centres.get(language or "", common) for language in languages]
-        return np.asarray(np.nan_to_num(centred * self.gain).clip(-_FURTHEST, _FURTHEST))
+        scaled = self.centres.subtracted(matrix, languages) * self.gain
+        return np.asarray(np.nan_to_num(scaled).clip(-_FURTHEST, _FURTHEST))
 
 
-def _mean(matrix: Floats, weights: Floats) -> Floats:
-    totals = np.maximum(weights @ ~np.isnan(matrix), 1e-12)
-    return np.asarray(weights @ np.nan_to_num(matrix) / totals)
+def column_means(matrix: Floats, weights: Floats, otherwise: Floats | float = 0.0) -> Floats:
+    """Weighted means that pass over NaN. A column with nothing in it gets `otherwise`."""
+    totals = weights @ ~np.isnan(matrix)
+    return np.where(
+        totals > 0, weights @ np.nan_to_num(matrix) / np.maximum(totals, 1e-12), otherwise
+    )

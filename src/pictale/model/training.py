@@ -31,7 +31,11 @@ def train_learner(
     pictures = torch.tensor(targets.picture, device=device)
     settings = recipe.training
     optimiser = torch.optim.Adam(
-        learner.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+        learner.parameters(),
+        settings.learning_rate,
+        eps=settings.epsilon,
+        weight_decay=settings.weight_decay,
+        fused=True,
     )
     shuffler = torch.Generator().manual_seed(seed)
     if learner.specs:

@@ -1,5 +1,6 @@
 """What made a result: the models and versions that were really used."""
 
+import filecmp
 import platform
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
@@ -56,9 +57,13 @@ def pinned(recipe: Recipe, observed: Observed) -> Recipe:
 
 
 def is_demo(corpora: Iterable[Corpus]) -> bool:
-    """Whether any of the audio is the bundled synthetic study's."""
-    clips = (each.audio for corpus in corpora for each in corpus.recordings if each.audio)
-    return any(clip.path.is_relative_to(DEMO_STUDY) for clip in clips)
+    """Whether any of the audio is the bundled synthetic study's, or a copy of it."""
+    bundled = {path.stat().st_size: path for path in (DEMO_STUDY / "audio").iterdir()}
+    paths = {each.audio.path for corpus in corpora for each in corpus.recordings if each.audio}
+    sizes = {path: path.stat().st_size for path in paths if path.is_file()}
+    return any(
+        filecmp.cmp(path, bundled[size], False) for path, size in sizes.items() if size in bundled
+    )
 
 
 def _models_used(observed: Observed, recipe: Recipe) -> dict[str, str]:

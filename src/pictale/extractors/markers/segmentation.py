@@ -4,7 +4,7 @@ import unicodedata
 
 import regex
 
-from pictale.transcription.script import in_one_script
+from pictale.transcription.script import simplified
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 _CHARACTER = regex.compile(rf"[{_UNSPACED}&&[\p{{L}}\p{{Nl}}]]\p{{M}}*", regex.V1)
@@ -29,7 +29,7 @@ def tokens(text: str, language: str | None) -> tuple[str, ...]:
     import rjieba
 
     words: list[str] = []
-    for phrase, foreign in _MANDARIN_PHRASE.findall(in_one_script(text, language)):
+    for phrase, foreign in _MANDARIN_PHRASE.findall(simplified(text)):
         # Transcribers' spaces follow no one standard. Guessing at words that the dictionary lacks
         # would glue fillers and fragments to their neighbours.
         words += rjieba.cut("".join(phrase.split()), hmm=False) if phrase else [foreign]

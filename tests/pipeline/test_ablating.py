@@ -1,0 +1,47 @@
+import pytest
+from studies import SMALL, SMALL_TEXT_ENCODER, read_rows, text_study
+
+import pictale
+from pictale.evaluation.paper import variants
+from pictale.recipe import PAPER
+
+
+def test_the_rows_are_the_papers():
+    rows = {(each.table, each.name): each for each in variants(PAPER, {})}
+    assert [sum(table == name for table, _ in rows) for name in ("2", "3", "encoders")] == [
+        11,
+        4,
+        12,
+    ]
+    assert rows["2", "z_M"].recipe == rows["3", "z_M"].recipe
+    assert rows["2", "z_T + CL"].recipe == rows["encoders", "BERT + CL"].recipe
+    full = rows["3", "z_M + PoE + CL + IE"]
+    assert (full.recipe, full.published["all"], full.baseline) == (PAPER, (75.2, 83.5), "z_M + PoE")
+
+
+def test_what_cannot_be_run_is_shown_with_its_reason(tmp_path):
+    encoders = {"BERT": SMALL_TEXT_ENCODER, "roberta": "no such model", "XLM-R": SMALL_TEXT_ENCODER}
+    manifest = text_study(tmp_path, 8, sex=lambda n: "FM"[n < 4])
+    result = pictale.ablate(manifest, tmp_path / "out", recipe=SMALL, encoders=encoders)
+    rows = {row.variant.name: row for row in result.rows}
+    assert "no picture files" in rows["z_T + CL + IE"].not_run
+    assert "no audio" in rows["z_S"].not_run
+    assert "no such model could not be downloaded" in rows["RoBERTa + CL"].not_run
+    plain, contrasted = (rows[name].cells["recording", "all"] for name in ("z_T", "z_T + CL"))
+    assert contrasted.uar_gain.value == pytest.approx(contrasted.uar.value - plain.uar.value)
+    lines = read_rows(tmp_path / "out/ablation.csv")
+    assert list(lines[0])[:10] == [
+        "table",
+        "row",
+        "unit",
+        "group",
+        "uar",
+        "uar_low",
+        "uar_high",
+        "f1",
+        "f1_low",
+        "f1_high",
+    ]
+    assert len(lines) == 27 * 2 * len(["all", "en", "F", "M"])
+    assert "$z_T$ + CL &" in (tmp_path / "out/tables/table-2-uar-by-recording.tex").read_text()
+    assert (tmp_path / "out/figures/embeddings-text-with-cl.svg").exists()

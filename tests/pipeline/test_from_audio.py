@@ -1,0 +1,242 @@
+"""The whole way from audio, on a TAUKADIAL-shaped folder made from the synthetic demo."""
+
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import mockups
+import numpy as np
+import pytest
+import sounds
+from studies import SMALL, SMALL_TEXT_ENCODER, command, read_rows, run, write_rows
+
+import pictale
+from pictale import audio
+from pictale.recipe import PAPER
+
+
+class Notes(pictale.Progress):
+    def __init__(self):
+        self.heard = []
+
+    def note(self, message):
+        self.heard.append(message)
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    root = mockups.taukadial(tmp_path_factory.mktemp("corpus"), test_count=2, seconds=4)
+    shutil.copytree(mockups.DEMO / "pictures", root / "pictures", dirs_exist_ok=True)
+    return root
+
+
+@pytest.fixture(scope="module")
+def evaluation(corpus, tmp_path_factory):
+    return pictale.evaluate(corpus, tmp_path_factory.mktemp("out"), recipe=SMALL)
+
+
+@pytest.fixture(scope="module")
+def model(corpus, tmp_path_factory):
+    return pictale.train(corpus, tmp_path_factory.mktemp("model"), recipe=SMALL).out
+
+
+def clips(folder, count=8, change=lambda samples, _: samples):
+    """A manifest of short recordings, one a person."""
+    rows = []
+    for number, path in enumerate(sorted(mockups.DEMO.glob("audio/*"))[:count]):
+        samples = change(audio.decode(path, 0, 3), number % 2)
+        sounds.write(folder / f"r{number}.wav", samples)
+        rows.append(
+            {
+                "path": f"r{number}.wav",
+                "participant": number,
+                "label": ("NC", "MCI")[number % 2],
+                "language": "en",
+            }
+        )
+    return write_rows(folder / "manifest.csv", rows)
+
+
+def cache_state(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+
+
+def test_every_expert_hears_the_corpus_and_its_languages_are_detected(evaluation):
+    metrics = evaluation.metrics
+    # A training fold has four people here, and a word needs five.
+    assert {name for name, each in metrics.experts.items() if each.abstained} == {"table", "words"}
+    assert {name: x.counts.participants for name, x in metrics.subgroups["language"].items()} == {
+        "en": 4,
+        "zh": 4,
+    }
+    assert evaluation.provenance.contrasts_pictures
+
+
+def test_a_saved_model_predicts_in_a_new_process_as_it_did_when_trained(corpus, model, tmp_path):
+    tested = pictale.evaluate(corpus, tmp_path / "tested", test=corpus / "test", recipe=SMALL)
+    moved = shutil.copytree(model, tmp_path / "moved")
+    done = run(
+        "predict", moved, corpus / "test", "--out", tmp_path / "out", "--cache", tmp_path / "empty"
+    )
+    assert done.returncode == 0, done.stderr
+    probabilities = [
+        float(row["probability"]) for row in read_rows(tmp_path / "out/predictions.csv")
+    ]
+    assert probabilities == pytest.approx(
+        [each.probability for each in tested.predictions], abs=1e-6
+    )
+    assert "whisper-tiny@" in (model / "recipe.toml").read_text()
+    for task, header in ((1, "tkdname;dx"), (2, "tkdname;mmse")):
+        lines = (tested.out / f"taukadial_results_task{task}_attempt1.txt").read_text().splitlines()
+        assert (lines[0], len(lines)) == (header, 7)
+        assert lines[1].startswith("taukdial-009-1.wav;")
+
+
+def test_a_model_scored_on_its_own_training_audio_says_so_first(corpus, model):
+    assert pictale.evaluate(corpus, model=model).seen_in_training == 24
+
+
+def test_clipped_or_nearly_silent_audio_gets_no_verdict(corpus, model, tmp_path):
+    samples = audio.decode(corpus / "test/taukdial-009-1.wav")
+    sounds.write(tmp_path / "loud.wav", (samples * 40).clip(-1, 1))
+    sounds.write(tmp_path / "quiet.wav", np.random.default_rng(0).normal(0, 1e-3, 48_000))
+    loud, quiet = pictale.predict(model, tmp_path, language="en").participants
+    assert loud.predicted is quiet.predicted is None
+    assert "clipped" in loud.objections[0]
+    assert "almost no speech" in quiet.objections[0]
+
+
+def test_with_the_models_downloaded_nothing_connects_to_anything(corpus, evaluation, tmp_path):
+    (tmp_path / "recipe.toml").write_text(SMALL.to_toml())
+    arguments = [
+        "evaluate",
+        mockups.taukadial(tmp_path, count=4, test_count=0, seconds=2),
+        "--out",
+        tmp_path / "out",
+    ]
+    arguments += ["--recipe", tmp_path / "recipe.toml", "--cache", tmp_path / "empty"]
+    script = (
+        "import os, sys; from pictale.cli import main\n"
+        "banned = {'socket.connect', 'socket.getaddrinfo', 'socket.sendto'}\n"
+        "sys.addaudithook(lambda event, _: event in banned and os._exit(99)); main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_ablate_sets_the_published_figures_beside_ours(corpus, tmp_path):
+    result = pictale.ablate(corpus, tmp_path, recipe=SMALL, only="3")
+    assert not any(row.not_run for row in result.rows)
+    assert [gap.column for gap in result.gaps] == ["language", "sex"]
+    assert "<td>75.2</td>" in (tmp_path / "ablation.html").read_text()
+
+
+def test_the_papers_recipe_trains_saves_resumes_and_predicts(tmp_path):
+    corpus = mockups.taukadial(tmp_path, count=4, test_count=1, seconds=2)
+    small = {"text": {"encoder": SMALL_TEXT_ENCODER, "layer": 1}, "speech": {"layer": 1}}
+    options = {
+        "recipe": PAPER.changed(small),
+        "asr": "openai/whisper-tiny",
+        "epochs": 1,
+        "folds": 2,
+    }
+    first, again = Notes(), Notes()
+    tested = pictale.evaluate(corpus, test=corpus / "test", **options)
+    pictale.evaluate(corpus, progress=first, **options)
+    model = pictale.train(corpus, tmp_path / "model", progress=again, **options).out
+    assert any("should take about" in note for note in first.heard)
+    assert not any("should take about" in note for note in again.heard), "the folds were kept"
+    predicted = pictale.predict(model, corpus / "test").recordings
+    assert [x.probability for x in predicted] == pytest.approx(
+        [x.probability for x in tested.predictions], abs=1e-5
+    )
+
+
+def test_bad_files_are_excluded_by_name_and_the_rest_goes_on(tmp_path):
+    manifest = clips(tmp_path, 10)
+    (tmp_path / "r0.wav").unlink()
+    (tmp_path / "r1.wav").write_bytes(b"")
+    (tmp_path / "r2.wav").write_bytes((tmp_path / "r2.wav").read_bytes()[:20_000])
+    (tmp_path / "r3.wav").write_text("not audio")
+    sounds.write(tmp_path / "r4.wav", np.zeros(16_000))
+    result = pictale.evaluate(manifest, tmp_path / "out", experts="acoustic")
+    assert sorted(each.recording for each in result.metrics.excluded) == [f"r{n}" for n in range(5)]
+    assert result.metrics.counts.recordings == 5
+    assert "5 recordings could not be used" in (tmp_path / "out/report.html").read_text()
+
+
+def test_the_same_audio_under_two_participants_is_refused_in_any_container(tmp_path):
+    manifest = clips(tmp_path)
+    (tmp_path / "r1.wav").write_bytes((tmp_path / "r0.wav").read_bytes() + b"LIST\x04\0\0\0INFO")
+    with pytest.raises(pictale.InputError, match=r"r1 .* same audio as r0"):
+        pictale.evaluate(manifest, experts="acoustic")
+
+
+def test_a_faint_hum_behind_one_class_is_flagged(tmp_path):
+    def hummed(samples, is_patient):
+        padded = np.pad(samples, 12_000)
+        return padded + is_patient * 0.002 * np.sin(
+            2 * np.pi * 60 * np.arange(len(padded)) / 16_000
+        )
+
+    shortcuts = pictale.evaluate(
+        clips(tmp_path, 24, hummed), experts="acoustic", folds=3
+    ).metrics.shortcuts
+    assert [name for name, each in shortcuts.items() if each.flagged] == ["background"]
+
+
+def test_a_second_run_recomputes_nothing_and_a_changed_file_only_its_own(tmp_path):
+    manifest, cache = clips(tmp_path), tmp_path / "cache"
+    pictale.evaluate(manifest, experts="acoustic", cache=cache)
+    before = cache_state(cache)
+    pictale.evaluate(manifest, experts="acoustic", cache=cache)
+    assert cache_state(cache) == before
+    sounds.write(tmp_path / "r0.wav", audio.decode(tmp_path / "r0.wav")[:-100])
+    pictale.evaluate(manifest, experts="acoustic", cache=cache)
+    new = cache_state(cache).keys() - before.keys()
+    assert sum(path.is_relative_to(cache / "features") for path in new) == 1
+
+
+def test_after_a_kill_at_any_stage_the_next_run_gives_the_same_predictions(tmp_path):
+    manifest, cache = clips(tmp_path, 20), tmp_path / "cache"
+    undisturbed = pictale.evaluate(manifest, experts="acoustic")
+    arguments = (
+        "evaluate",
+        manifest,
+        "--experts",
+        "acoustic",
+        "--out",
+        tmp_path / "out",
+        "--cache",
+        cache,
+    )
+    for stage, how in (
+        ("*", signal.SIGKILL),
+        ("features", signal.SIGINT),
+        ("folds", signal.SIGKILL),
+    ):
+        with subprocess.Popen(command(*arguments), stderr=subprocess.PIPE, text=True) as process:
+            while not any(cache.glob(f"{stage}/*/*")) and process.poll() is None:
+                time.sleep(0.01)
+            process.send_signal(how)
+            assert "Traceback" not in process.communicate()[1]
+        assert process.returncode != 0
+        shutil.copytree(cache, tmp_path / "left", dirs_exist_ok=False)
+        resumed = pictale.evaluate(
+            manifest, tmp_path / "out", experts="acoustic", cache=tmp_path / "left"
+        )
+        assert resumed.predictions == undisturbed.predictions
+        shutil.rmtree(tmp_path / "left")
+
+
+@pytest.mark.parametrize("layout", mockups.LAYOUTS)
+def test_every_layout_can_be_evaluated(layout, tmp_path):
+    result = pictale.evaluate(
+        mockups.LAYOUTS[layout](tmp_path), experts="acoustic", language="en", folds=2
+    )
+    assert result.metrics.excluded == ()
+    assert min(result.metrics.counts.positive, result.metrics.counts.negative) >= 2

@@ -1,0 +1,121 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from scipy.special import logit
+from studies import read_rows, table_study, text_study, write_rows
+
+import pictale
+from pictale.report.summary import summary
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("training")
+    manifest = text_study(
+        folder / "zebra",
+        prefix="walrus",
+        age=lambda n: 60 + n,
+        examiner=lambda n: ("Okapi", "Tapir")[n < 8],
+    )
+    (manifest.parent / "walrus000-0.txt").write_text("my niece Philippa has a cookie jar")
+    return pictale.train(manifest, folder / "model", experts="markers,words", folds=2).out
+
+
+@pytest.fixture
+def newcomers(tmp_path):
+    return text_study(
+        tmp_path / "new",
+        4,
+        seed=5,
+        prefix="n",
+        age=lambda n: (65, 65, 95, 65)[n],
+        language=lambda n: ("en", "es")[n == 3],
+    )
+
+
+def test_a_model_folder_holds_nothing_of_its_participants(model):
+    assert {path.suffix for path in model.glob("[!.]*")} == {
+        ".json",
+        ".toml",
+        ".safetensors",
+        ".md",
+    }
+    everything = b"".join(path.read_bytes() for path in model.iterdir()).lower()
+    assert b"cooki" in everything
+    for secret in (b"walrus", b"zebra", b"phili", b"okapi", b"there is a"):
+        assert secret not in everything
+
+
+def test_a_participants_result_is_the_sum_of_its_evidence(model, newcomers):
+    prediction = pictale.predict(model, newcomers)
+    control, patient = prediction.participants[:2]
+    assert (control.predicted, patient.predicted) == ("NC", "MCI")
+    evidence = logit(patient.probability) - logit(prediction.prevalence)
+    assert sum(share for _, share in patient.evidence) == pytest.approx(evidence)
+    assert np.mean([each.evidence for each in patient.recordings]) == pytest.approx(evidence)
+    words = next(each for each in patient.markers if each.marker.name == "markers.word_count")
+    assert words.value < words.controls[1]
+
+
+def test_unlike_input_gets_a_caution_or_no_verdict(model, newcomers, tmp_path):
+    (newcomers.parent / "n001-0.txt").write_text("no")
+    prediction = pictale.predict(model, newcomers, tmp_path / "out")
+    usual, terse, old, spanish = prediction.participants
+    assert usual.cautions == ()
+    assert (terse.predicted, terse.objections) == ("MCI", ("it has almost no words",))
+    assert "Age 95" in old.cautions[0]
+    assert (spanish.predicted, spanish.probability) == (None, None)
+    assert "it is in Spanish" in (tmp_path / "out/participants/n003.html").read_text()
+    assert [row["predicted"] for row in read_rows(tmp_path / "out/participants.csv")] == [
+        "NC",
+        "MCI",
+        "NC",
+        "",
+    ]
+
+
+def test_a_clinics_prevalence_moves_probabilities_and_no_verdict(model, newcomers):
+    usual, rare = (pictale.predict(model, newcomers, prevalence=x).recordings for x in (None, 0.05))
+    assert all(
+        a.probability > b.probability and a.predicted == b.predicted
+        for a, b in zip(usual, rare, strict=True)
+    )
+
+
+def test_a_saved_model_is_scored_without_fitting(model, newcomers, tmp_path):
+    result = pictale.evaluate(newcomers, tmp_path / "out", model=model)
+    assert [x.probability for x in result.predictions] == [
+        x.probability for x in pictale.predict(model, newcomers).recordings
+    ]
+    assert "4 participants" in summary(result)[0]
+
+
+def test_a_table_is_matched_by_the_names_of_its_columns(tmp_path):
+    manifest, table = table_study(tmp_path)
+    model = pictale.train(manifest, tmp_path / "model", table=table, folds=2).out
+    turned = write_rows(
+        tmp_path / "turned.csv", [dict(reversed(row.items())) for row in read_rows(table)]
+    )
+    assert (
+        pictale.predict(model, manifest, table=turned).recordings
+        == pictale.predict(model, manifest, table=table).recordings
+    )
+    with pytest.raises(pictale.InputError, match="--table"):
+        pictale.predict(model, manifest)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("model.json", lambda x: json.dumps({"format": 99}).encode(), "format 99"),
+        ("model.json", lambda x: x[:100], "damaged"),
+        ("weights.safetensors", lambda x: x[:-9], "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_model_is_refused(model, newcomers, tmp_path, name, change, message):
+    copy = shutil.copytree(model, tmp_path / "copy")
+    (copy / name).write_bytes(change((copy / name).read_bytes()))
+    with pytest.raises(pictale.InputError, match=message):
+        pictale.predict(copy, newcomers)

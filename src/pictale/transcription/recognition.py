@@ -10,7 +10,7 @@ from pictale.audio import Samples
 from pictale.records import Span
 from pictale.transcript import Flag
 from pictale.transcription.faults import crowds, find_faults, loops
-from pictale.transcription.fillers import PROMPTS, with_fillers
+from pictale.transcription.fillers import PROMPTS, is_filler, with_fillers
 from pictale.transcription.sound import extent
 from pictale.transcription.spans import Spans, hull, widened, within
 from pictale.transcription.timing import placed
@@ -25,6 +25,8 @@ _LEAST_INPUT = 10.0
 _BATCH = 4
 _TOKENS_A_SECOND = 20
 _SURE = 0.95
+_COUGH = 1.5
+"""Seconds. So little that two decodings find no word for is flagged, but not encoded again."""
 
 
 @dataclass(frozen=True)
@@ -95,9 +97,12 @@ class Recogniser:
                 break
         return max(votes, key=votes.__getitem__)
 
+    def _prompt(self, language: str) -> str:
+        return PROMPTS.get(language, "") if self.verbatim else ""
+
     def _try(self, batch: _Batch, language: str) -> list[_Attempt]:
         """Decode with the prompt for fillers, and without it wherever it may have done harm."""
-        prompt = PROMPTS.get(language, "") if self.verbatim else ""
+        prompt = self._prompt(language)
         attempts = self._decode(batch, language, prompt)
         for index, first in enumerate(attempts):
             if prompt and first.doubt:
@@ -108,7 +113,8 @@ class Recogniser:
 
     def _repaired(self, window: Window, attempt: _Attempt, language: str) -> _Attempt:
         """If a window is still wrong, hear it afresh: in halves if long, and with more silence."""
-        if not attempt.doubt:
+        was_retried = bool(self._prompt(language))
+        if attempt.doubt <= (_COUGH if was_retried else 0):
             return attempt
         halves = pack(window.pieces, self.samples, max(_LEAST_INPUT, 0.7 * window.duration))
         again = self._try(self._encode(halves, _LEAST_INPUT), language)
@@ -122,13 +128,15 @@ class Recogniser:
         return [
             self._judged(
                 window,
-                self.whisper.align(encoded, language, text, window.duration),
+                self.whisper.align(encoded, language, prompt, text, window.duration + _TAIL / 2),
                 ran_on=len(text) >= limit,
             )
             for window, encoded, text in zip(batch.windows, batch.encoded, texts, strict=True)
         ]
 
     def _judged(self, window: Window, words: Sequence[Piece], *, ran_on: bool) -> _Attempt:
+        # Whisper may write on into the silence that follows the window.
+        words = [word for word in words if word.span.start < window.duration]
         faults = find_faults(words, window.play(self.speech))
         # A loop that came to an end may be the speaker's own, so it is flagged but kept.
         surplus = set(chain(*crowds(words), *(loops(words) if ran_on else ())))
@@ -144,9 +152,15 @@ def _flag_in_recording(fault: Flag, window: Window) -> Flag:
     return Flag(fault.kind, span.start, span.end)
 
 
+def _content(attempt: _Attempt) -> int:
+    return sum(not is_filler(word.text) for word in attempt.reading.words)
+
+
 def _better(first: _Attempt, second: _Attempt) -> _Attempt:
     """The first, unless the second is clearly sounder. The first's fillers are not lost."""
-    if second.doubt > first.doubt - 0.5:
+    only_missed = all(flag.kind == "missed_speech" for flag in first.reading.flags)
+    adds_nothing = _content(second) <= _content(first)
+    if second.doubt > first.doubt - 0.5 or (only_missed and adds_nothing):
         return first
     words = with_fillers(second.reading.words, first.reading.words)
     return replace(second, reading=replace(second.reading, words=words))

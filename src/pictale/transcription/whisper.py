@@ -1,5 +1,6 @@
 """Whisper on CTranslate2: encode, name the language, decode and align."""
 
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ FULL = 30.0
 MOST_TOKENS = 224
 _STEP = 0.02
 """The seconds that one of the encoder's frames covers."""
+_BUFFERS_MB = 400
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Whisper:
         from faster_whisper.feature_extractor import FeatureExtractor
         from tokenizers import Tokenizer
 
+        # Otherwise each layer's buffers come fresh from the system: a fifth of the encoder's time.
+        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", str(_BUFFERS_MB * workers))
         self._model = ctranslate2.models.Whisper(
             str(folder), device, compute_type="int8", inter_threads=workers, intra_threads=1
         )
@@ -87,8 +91,7 @@ class Whisper:
     ) -> list[Tokens]:
         """For each sound, its likeliest tokens, `limit` at most, as if they followed `prompt`."""
         tokenizer = self._tokenizer(language)
-        before = [tokenizer.sot_prev, *tokenizer.encode(prompt)] if prompt else []
-        start = [*before, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        start = [*_opening(tokenizer, prompt), tokenizer.no_timestamps]
         results = self._model.generate(
             _stacked(encoded),
             [start] * len(encoded),
@@ -97,14 +100,16 @@ class Whisper:
         )
         return [[t for t in result.sequences_ids[0] if t < tokenizer.eot] for result in results]
 
-    def align(self, encoded: Encoded, language: str, text: Tokens, seconds: float) -> list[Piece]:
+    def align(
+        self, encoded: Encoded, language: str, prompt: str, text: Tokens, seconds: float
+    ) -> list[Piece]:
         """The words of a text, with their times in the first `seconds` of the sound."""
         if not text:
             return []
         tokenizer = self._tokenizer(language)
         mel_frames = max(round(2 * seconds / _STEP), 2)
         (result,) = self._model.align(
-            _stacked([encoded]), tokenizer.sot_sequence, [text], mel_frames
+            _stacked([encoded]), _opening(tokenizer, prompt), [text], mel_frames
         )
         return _punctuated(_timed(*tokenizer.split_to_word_tokens(text), result.alignments))
 
@@ -115,6 +120,11 @@ class Whisper:
         if not (known if self._model.is_multilingual else language == "en"):
             raise RecordingError(f"this Whisper model does not know the language '{language}'")
         return Tokenizer(self._vocabulary, self._model.is_multilingual, "transcribe", language)
+
+
+def _opening(tokenizer: Any, prompt: str) -> Tokens:
+    before = [tokenizer.sot_prev, *tokenizer.encode(prompt)] if prompt else []
+    return [*before, *tokenizer.sot_sequence]
 
 
 def _stacked(arrays: Sequence[NDArray[Any]]) -> Any:

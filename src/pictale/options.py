@@ -25,6 +25,7 @@ class HearingOptions(TypedDict, total=False):
     cache: PathLike | None
     jobs: int | None
     device: Device
+    scheduler: str | None
     progress: Progress | None
 
 

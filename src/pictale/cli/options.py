@@ -49,6 +49,7 @@ _SHARED: dict[str, dict[str, tuple[type, str, str]]] = {
     "The machine": {
         "jobs": (int, "N", "How many cores to use. All by default."),
         "device": (str, "auto|cpu|cuda", "Where models run."),
+        "scheduler": (str, "ADDRESS", "Work on recordings on this Dask cluster."),
         "cache": (Path, "DIR", "For transcripts and features. PICTALE_CACHE, or else .pictale."),
     },
 }  # fmt: skip

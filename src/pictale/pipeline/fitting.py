@@ -122,7 +122,8 @@ def run_splits(
     else:
         task = partial(_run_fold, trainer, bench.cache, _ignore)
         by_name = {str(place): each for place, each in folds.items()}
-        results = list(bench.map("Training", task, by_name).done.values())
+        # Each fold reads the whole study's features, which a cluster would have to be sent.
+        results = list(bench.here().map("Training", task, by_name).done.values())
     held_out = {place: result.pop("held_out") for place, result in zip(folds, results, strict=True)}
     hidden = {name: results[0].pop(name) for name in CONTRASTED if name in results[0]}
     parts = [Judgement(**result) for result in results]

@@ -17,7 +17,7 @@ from pictale.transcription.assembly import completed
 from pictale.transcription.conversion import converted
 from pictale.transcription.recurrence import recurring
 from pictale.transcription.spans import hull, total
-from pictale.transcription.voice_weights import weights_file
+from pictale.transcription.voice_weights import weights, weights_file
 from pictale.transcription.whisper import Engine
 
 
@@ -90,6 +90,7 @@ def _tell_voices(study: _Study) -> None:
     untold = [each for each in study.found.values() if each.needs_voices]
     if untold and not weights_file().exists():
         study.bench.progress.note("Fetching the speaker encoder (16 MB). This happens once.")
+        weights(weights_file())  # Here, since a cluster's workers may have no internet.
     study.advance("Telling voices apart", partial(tell_voices, study.bench.cache), untold)
 
 
@@ -111,7 +112,7 @@ def _engine(recipe: Recipe, bench: Workbench) -> Engine:
     if reason := cuda.why_unused(bench.device):
         bench.progress.note(reason)
     model = fetch(recipe.transcription.model)
-    return Engine(model, converted(model, bench.progress), bench.device, bench.jobs)
+    return Engine(model, converted(model, bench.progress), bench.device, bench.threads())
 
 
 def _with_recurring_voice(findings: Iterable[Findings]) -> set[str]:

@@ -11,6 +11,7 @@ from pictale.options import Names, Visits
 from pictale.pipeline.workbench import Workbench
 from pictale.recipe import EXPERTS, Recipe, load_recipe
 
+_WORKBENCH_KEYS = ("cache", "jobs", "device", "progress", "scheduler")
 _RECIPE_KEYS = {
     "asr": ("transcription", "model"),
     "folds": ("validation", "folds"),
@@ -40,9 +41,7 @@ class Job:
             raise TypeError(f"unexpected option {', '.join(sorted(unknown))}")
         given = {name: value for name, value in options.items() if value is not None}
         transcripts = choice("--transcripts", given.get("transcripts"), ("supplied", "auto"))
-        work = {
-            name: given[name] for name in ("cache", "jobs", "device", "progress") if name in given
-        }
+        work = {name: given[name] for name in _WORKBENCH_KEYS if name in given}
         return cls(
             _recipe(given),
             Workbench.open(**work),

@@ -1,15 +1,17 @@
-"""Where work runs: the cache, the cores, the device, and who hears of its progress."""
+"""Where work runs: the cache, the cores or the cluster, the device, and who hears of its progress."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, Self, TypeVar, get_args
 
 from pictale.cache import Cache
 from pictale.errors import InputError, RecordingError
 from pictale.options import Device
+from pictale.pipeline.cluster import Cluster, Submit
 from pictale.progress import Progress
 from pictale.records import Exclusion
 
@@ -31,6 +33,7 @@ class Workbench:
     jobs: int
     device: Device
     progress: Progress
+    cluster: Cluster | None = None
 
     @classmethod
     def open(
@@ -39,6 +42,7 @@ class Workbench:
         jobs: int | None = None,
         device: Device = "auto",
         progress: Progress | None = None,
+        scheduler: str | None = None,
     ) -> Self:
         """A workbench with the defaults filled in."""
         if jobs is not None and jobs < 1:
@@ -48,29 +52,50 @@ class Workbench:
         folder = Path(cache or os.environ.get("PICTALE_CACHE") or ".pictale").absolute()
         if folder.is_file():
             raise InputError(f"the cache {folder} is a file: give a folder")
-        return cls(Cache(folder), jobs or _usable_cores(), device, progress or Progress())
+        cluster = None if scheduler is None else Cluster.at(scheduler)
+        return cls(Cache(folder), jobs or _usable_cores(), device, progress or Progress(), cluster)
+
+    def here(self) -> Self:
+        """This workbench, on this machine alone."""
+        return replace(self, cluster=None)
+
+    def threads(self) -> int:
+        """How many of `map`'s tasks one process runs at a time."""
+        return self.cluster.threads(self.progress) if self.cluster else self.jobs
 
     def map(self, title: str, task: Callable[[T], R], items: Mapping[str, T]) -> Batch[R]:
-        """Run `task` on each item, `jobs` at a time. A `RecordingError` fails its item alone."""
+        """Run `task` on the items, side by side. A `RecordingError` fails its item alone."""
+        if not items:
+            return Batch({}, ())
         done: dict[str, R] = {}
         reasons: dict[str, str] = {}
-        pool = ThreadPoolExecutor(self.jobs)
-        try:
-            names = {pool.submit(task, item): name for name, item in items.items()}
-            if names:
-                self.progress.update(title, 0, len(names))
+        with self._executor() as submit:
+            names = {submit(task, item): name for name, item in items.items()}
+            self.progress.update(title, 0, len(names))
             for count, future in enumerate(as_completed(names), start=1):
                 try:
                     done[names[future]] = future.result()
                 except RecordingError as error:
                     reasons[names[future]] = str(error)
                 self.progress.update(title, count, len(names))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
         return Batch(
             {name: done[name] for name in items if name in done},
             tuple(Exclusion(name, reasons[name]) for name in items if name in reasons),
         )
+
+    def _executor(self) -> AbstractContextManager[Submit]:
+        if self.cluster:
+            return self.cluster.executor(self.cache.folder, self.progress)
+        return _threads(self.jobs)
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[Submit]:
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool.submit
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _usable_cores() -> int:

@@ -19,7 +19,7 @@ from pictale.transcription.spans import Spans, shifted, total
 from pictale.transcription.supplied import from_rttm, from_turns
 from pictale.transcription.whisper import Engine
 
-_SPEECH_VERSION, _VOICES_VERSION, _WORDS_VERSION = 2, 1, 2
+_SPEECH_VERSION, _VOICES_VERSION, _WORDS_VERSION = 2, 1, 3
 """Raise one when its step would give another result. Later steps follow from their inputs."""
 
 

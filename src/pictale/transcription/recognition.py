@@ -162,5 +162,7 @@ def _better(first: _Attempt, second: _Attempt) -> _Attempt:
     adds_nothing = _content(second) <= _content(first)
     if second.doubt > first.doubt - 0.5 or (only_missed and adds_nothing):
         return first
+    if not only_missed:  # Fillers in a loop, or among invented words, may come from the prompt.
+        return second
     words = with_fillers(second.reading.words, first.reading.words)
     return replace(second, reading=replace(second.reading, words=words))

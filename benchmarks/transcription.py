@@ -1,0 +1,176 @@
+"""`pictale transcribe` beside faster-whisper: speed, errors, pauses, fillers and the interviewer.
+
+    python benchmarks/transcription.py DATA [--model NAME]... [--only speed|quality]
+
+DATA holds monologues/, interviews/, two-speakers/ and fillers/. `speed` times both programs on
+monologues/ and scores what they wrote. `quality` does not run the peer, and scores every set.
+Scoring needs `pip install jiwer cn2an`.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import cn2an
+import jiwer
+from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
+
+from pictale.pipeline.hearing import hear
+from pictale.pipeline.workbench import Workbench
+from pictale.pretrained import fetch
+from pictale.progress import Progress
+from pictale.recipe import DEFAULT
+from pictale.records import Clip, Recording, Span
+from pictale.transcription.conversion import converted
+from pictale.transcription.script import simplified
+from pictale.transcription.spans import total, within, without
+from pictale.transcription.supplied import read_rttm
+from pictale.transcription.voice_weights import weights, weights_file
+
+MODELS = ["openai/whisper-small", "openai/whisper-large-v3-turbo"]
+PEER = Path(__file__).with_name("transcription_peer.py")
+FILLER = re.compile(r"\b(?:u+m+|u+h+)\b|[嗯呃]", re.IGNORECASE)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model", action="append", help="default: small and large-v3-turbo")
+    parser.add_argument("--only", choices=["speed", "quality"])
+    arguments = parser.parse_args()
+    weights(weights_file())
+    for model in arguments.model or MODELS:
+        print(f"\n{model}")
+        monologues(arguments.data / "monologues", model, with_peer=arguments.only != "quality")
+        if arguments.only != "speed":
+            fillers(arguments.data / "fillers", model)
+    if arguments.only != "speed":
+        print("\nThe interviewer")
+        for name in ("interviews", "two-speakers", "monologues", "fillers"):
+            speakers(arguments.data / name)
+
+
+def monologues(folder, model, with_peer):
+    files = sorted(folder.glob("*.flac"))
+    truths = {file.stem: read_json(file.with_suffix(".truth.json")) for file in files}
+    ready = converted(fetch(model), Progress())
+    ours, seconds = run("pictale", lambda out: pictale_command(files, model, out))
+    print_errors(ours, truths, model)
+    print_pauses(ours, truths)
+    invented = sum(len(FILLER.findall(each["text"])) for each in ours.values())
+    print(
+        f"    fillers invented: {invented} in {sum(len(t['words']) for t in ours.values())} words"
+    )
+    print(
+        f"    flags: {flags_by_kind({n: [f['kind'] for f in t['flags']] for n, t in ours.items()})}"
+    )
+    if with_peer:
+        command = [sys.executable, PEER, ready, str(Workbench.open().jobs)]
+        theirs, peer_seconds = run("faster-whisper", lambda out: [*command, out, *files])
+        print_errors(theirs, truths, model)
+        print(f"  pictale is {peer_seconds / seconds:.2f} times as fast, by the clock")
+
+
+def fillers(folder, model):
+    files = sorted(folder.glob("*.flac"))
+    ours, _ = run("pictale on fillers/", lambda out: pictale_command(files, model, out))
+    said = [len(FILLER.findall(file.with_suffix(".txt").read_text())) for file in files]
+    written = [len(FILLER.findall(ours[file.stem]["text"])) for file in files]
+    print(f"    um and uh: {sum(map(min, said, written))} of {sum(said)}; {sum(written)} written")
+
+
+def speakers(folder):
+    """Shares of the detected speech. Where both speak at once, it counts as the participant's."""
+    files = sorted(folder.glob("*.flac"))
+    recordings = [Recording(file.stem, Clip(file), language="en") for file in files]
+    with tempfile.TemporaryDirectory() as cache:
+        heard = hear(recordings, DEFAULT, Workbench.open(cache), words=False).done
+    own = other = lost = removed = 0.0
+    for each in heard.values():
+        interviewer = within(each.speech, interviewers_turns(each.recording.audio.path))
+        participant = without(each.speech, interviewer)
+        own, other = own + total(participant), other + total(interviewer)
+        lost += total(within(participant, each.recording.audio.omit))
+        removed += total(within(interviewer, each.recording.audio.omit))
+    flags = flags_by_kind({name: [flag.kind for flag in h.flags] for name, h in heard.items()})
+    print(
+        f"  {folder.name}: removed {removed:.1f} of the interviewer's {other:.1f} s"
+        f"{f' ({removed / other:.1%})' if other else ''}, "
+        f"kept {1 - lost / own:.1%} of the participant's speech; flags: {flags}"
+    )
+
+
+def interviewers_turns(file):
+    if (truth := file.with_suffix(".truth.json")).exists():
+        turns = read_json(truth)["turns"]
+        return [Span(turn["start"], turn["end"]) for turn in turns if turn["role"] == "interviewer"]
+    if (rttm := file.with_suffix(".rttm")).exists():
+        *others, most = sorted(read_rttm(rttm, [file.stem]).values(), key=total)
+        return without([span for spans in others for span in spans], most)
+    return []
+
+
+def pictale_command(files, model, out):
+    options = ["--asr", model, "--out", out, "--cache", out.parent / "cache", "--device", "cpu"]
+    return [sys.executable, "-m", "pictale", "transcribe", *files, *options]
+
+
+def run(title, command):
+    """The transcripts that a whole process writes, and its seconds by the clock."""
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch) / "out"
+        before, start = os.times(), time.perf_counter()
+        done = subprocess.run(command(out), capture_output=True, text=True)
+        seconds, after = time.perf_counter() - start, os.times()
+        if done.returncode:
+            sys.exit(f"{title} failed:\n{done.stderr}")
+        print(f"  {title}: {seconds:.1f} s, {sum(after[2:4]) - sum(before[2:4]):.1f} s of CPU")
+        return {file.stem: read_json(file) for file in out.glob("[!.]*.json")}, seconds
+
+
+def print_errors(transcripts, truths, model):
+    spellings = read_json(fetch(model).folder / "normalizer.json")
+    for language, normalise in (("en", EnglishTextNormalizer(spellings)), ("zh", characters)):
+        names = [name for name, truth in truths.items() if truth["language"] == language]
+        said = [normalise(" ".join(turn["text"] for turn in truths[n]["turns"])) for n in names]
+        errors = jiwer.process_words(said, [normalise(transcripts[n]["text"]) for n in names])
+        print(f"    {language} errors: {errors.wer:.1%} ({errors.deletions} left out)")
+    right = sum(transcripts[name]["language"] == truths[name]["language"] for name in truths)
+    print(f"    languages right: {right} of {len(truths)}")
+
+
+def print_pauses(transcripts, truths):
+    inside = [
+        any(p["start"] <= gap["start"] and gap["end"] <= p["end"] for p in transcripts[n]["pauses"])
+        for n, truth in truths.items()
+        for gap in truth["gaps"]
+        if gap["end"] - gap["start"] > 0.79  # The truth is rounded to 10 ms.
+    ]
+    print(f"    gaps of 0.8 s or more wholly inside a pause: {sum(inside)} of {len(inside)}")
+
+
+def characters(text):
+    """Mandarin in Simplified, digits spelt out and without punctuation, a character a word."""
+    return " ".join(filter(str.isalnum, cn2an.transform(simplified(text), "an2cn").lower()))
+
+
+def flags_by_kind(kinds):
+    found = sorted({kind for each in kinds.values() for kind in each})
+    lists = (
+        f"{kind} in {' '.join(n for n in sorted(kinds) if kind in kinds[n])}" for kind in found
+    )
+    return "; ".join(lists) or "none"
+
+
+def read_json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""The peer in `transcription.py`: faster-whisper at its fastest, as a process of its own.
+
+python benchmarks/transcription_peer.py CONVERTED_MODEL THREADS OUT AUDIO...
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from faster_whisper import BatchedInferencePipeline, WhisperModel
+
+
+def main(model: str, threads: str, out: str, *recordings: str) -> None:
+    whisper = WhisperModel(model, "cpu", compute_type="int8", cpu_threads=int(threads))
+    pipeline = BatchedInferencePipeline(whisper)
+    Path(out).mkdir(parents=True, exist_ok=True)
+    for recording in map(Path, recordings):
+        segments, info = pipeline.transcribe(str(recording), beam_size=1, word_timestamps=True)
+        segments = list(segments)
+        result = {
+            "language": info.language,
+            "text": " ".join(segment.text for segment in segments),
+            "words": [
+                {"text": word.word, "start": word.start, "end": word.end}
+                for segment in segments
+                for word in segment.words
+            ],
+        }
+        (Path(out) / f"{recording.stem}.json").write_text(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,12 +1,12 @@
 from pictale.records import Span
 from pictale.transcription.faults import find_faults, loops
 from pictale.transcription.fillers import with_fillers
-from pictale.transcription.whisper import Piece
+from pictale.transcription.whisper import TimedWord
 
 
 def spoken(text, start=0.0, each=0.3):
     return [
-        Piece(f" {word}", Span(start + i * each, start + (i + 1) * each))
+        TimedWord(f" {word}", Span(start + i * each, start + (i + 1) * each))
         for i, word in enumerate(text.split())
     ]
 
@@ -44,5 +44,13 @@ def test_neither_silence_nor_a_long_filler_is_missed_speech():
 
 def test_a_second_reading_keeps_the_fillers_of_the_first():
     first = spoken("the um boy uh")
-    second = [Piece(" the", Span(0, 0.3)), Piece(" boy", Span(0.3, 0.9)), *spoken("uh falls", 0.9)]
-    assert with_fillers(second, first) == (*first[:2], Piece(" boy", Span(0.6, 0.9)), *second[2:])
+    second = [
+        TimedWord(" the", Span(0, 0.3)),
+        TimedWord(" boy", Span(0.3, 0.9)),
+        *spoken("uh falls", 0.9),
+    ]
+    assert with_fillers(second, first) == (
+        *first[:2],
+        TimedWord(" boy", Span(0.6, 0.9)),
+        *second[2:],
+    )

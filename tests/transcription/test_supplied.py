@@ -51,7 +51,8 @@ def test_a_file_of_many_recordings_gives_this_ones(roles):
     ("content", "message"),
     [
         ("", "not an RTTM file"),
-        ("SPEAKER visit 1 0 1\n", "line 1 has 5 fields"),
+        ("SPEAKER visit 1 0 1\n", "line 1 must be like"),
+        (line("A", 0, 1) + line("B", 1, 9)[1:], "line 2 must be like"),
         (line("A", 0, 1) + line("A", "1,5", 2), "line 2: the start and duration"),
         (line("A", 0, -1), "must be seconds"),
         (line("A", "nan", 1), "must be seconds"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pictale.records import Span
 from pictale.transcription.spans import merged, total, widened, within
 from pictale.transcription.timing import placed
-from pictale.transcription.whisper import Piece
+from pictale.transcription.whisper import TimedWord
 from pictale.transcription.windows import Window, pack
 
 SILENCE = np.zeros(16_000 * 700, np.float32)
@@ -46,7 +46,9 @@ def test_unbroken_speech_is_cut_where_it_is_quietest():
 def test_a_word_does_not_take_in_the_pause_before_it():
     stretches = (Span(1, 2), Span(6, 7))
     window = Window(widened(stretches, 0.1))
-    first, second = placed([Piece("a", Span(0, 1)), Piece("b", Span(1, 2.4))], window, stretches)
+    first, second = placed(
+        [TimedWord("a", Span(0, 1)), TimedWord("b", Span(1, 2.4))], window, stretches
+    )
     assert (first.span.start, second.span.start, second.span.end) == pytest.approx((1, 6, 7))
 
 
@@ -54,7 +56,7 @@ def test_a_word_does_not_take_in_the_pause_before_it():
 def test_words_lie_inside_speech_in_order_whatever_the_alignment(stretches, shares):
     window = Window(widened(stretches, 0.1))
     times = [share * window.duration for share in sorted(shares)]
-    words = placed([Piece("w", Span(*pair)) for pair in pairwise(times)], window, stretches)
+    words = placed([TimedWord("w", Span(*pair)) for pair in pairwise(times)], window, stretches)
     assert len(words) == len(times) - 1
     assert all(a.span.end <= b.span.start + 1e-9 for a, b in pairwise(words))
     for word in words:

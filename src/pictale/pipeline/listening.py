@@ -59,7 +59,7 @@ class _Activity:
 def look(cache: Cache, recipe: Recipe, recording: Recording) -> Findings:
     """Read what the study supplies, and find where anyone speaks."""
     transcript = read_transcript(recording) if recording.transcript else None
-    found = Findings(recording, transcript).in_language(transcript and transcript.language)
+    found = Findings(recording, transcript).in_language(transcript.language if transcript else None)
     if recording.audio is None:
         return found
     clip = _whole(recording)

@@ -17,7 +17,8 @@ _ONSET, _OFFSET = 0.5, 0.35
 _SHORTEST_SILENCE = 0.1
 _SHORTEST_SPEECH = 0.09
 _LEAST_VARIETY = 5.5
-_ONSETS_AT_MOST = 1.5
+_MOST_FALSE_SPEECH = 1.5
+"""The seconds that the detector may find in a recording of one held sound."""
 
 
 def find_speech(samples: Samples) -> Spans:
@@ -36,7 +37,7 @@ def find_speech(samples: Samples) -> Spans:
 
 def _is_held_sound(samples: Samples, speech: Spans) -> bool:
     """The detector takes the onset of a sustained vowel, a tone or a hiss for a word."""
-    return total(speech) < _ONSETS_AT_MOST and all(
+    return total(speech) < _MOST_FALSE_SPEECH and all(
         variety(excerpt(samples, span)) < _LEAST_VARIETY for span in widened(speech, 1.0)
     )
 

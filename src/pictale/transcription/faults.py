@@ -7,7 +7,7 @@ from pictale.records import Span
 from pictale.transcript import Flag
 from pictale.transcription.fillers import is_filler
 from pictale.transcription.spans import Spans, total, within, without
-from pictale.transcription.whisper import Piece
+from pictale.transcription.whisper import TimedWord
 
 _LONGEST_PHRASE = 30
 _LOOP_ROUNDS, _LOOP_WORDS = 4, 10
@@ -18,7 +18,7 @@ _LEAST_MISSED = 0.9
 """Seconds of speech without a word: more than a breath or a drawn-out syllable."""
 
 
-def find_faults(words: Sequence[Piece], speech: Spans) -> list[Flag]:
+def find_faults(words: Sequence[TimedWord], speech: Spans) -> list[Flag]:
     """What is wrong with the words for some speech. All times are on one clock."""
     surplus = [("repetition", run) for run in loops(words)]
     surplus += [("invented_words", run) for run in crowds(words)]
@@ -26,7 +26,7 @@ def find_faults(words: Sequence[Piece], speech: Spans) -> list[Flag]:
     return flags + [Flag("missed_speech", span.start, span.end) for span in _missed(words, speech)]
 
 
-def loops(words: Sequence[Piece]) -> list[range]:
+def loops(words: Sequence[TimedWord]) -> list[range]:
     """The words by which a phrase goes on repeating, after its first two rounds."""
     texts = ["".join(filter(str.isalnum, word.text.casefold())) for word in words]
     found: list[range] = []
@@ -41,7 +41,7 @@ def loops(words: Sequence[Piece]) -> list[range]:
     return found
 
 
-def crowds(words: Sequence[Piece]) -> list[range]:
+def crowds(words: Sequence[TimedWord]) -> list[range]:
     """Runs of words for which the alignment found no sound."""
     instant = [word.span.duration < _INSTANT for word in words]
     return [run for run in _runs(instant) if len(run) >= _CROWD]
@@ -52,7 +52,7 @@ def _runs(marks: Sequence[bool]) -> list[range]:
     return [range(group[0], group[-1] + 1) for group in groups]
 
 
-def _missed(words: Sequence[Piece], speech: Spans) -> list[Span]:
+def _missed(words: Sequence[TimedWord], speech: Spans) -> list[Span]:
     """The alignment stretches a word over skipped speech, so each covers only what it could."""
     if not speech:
         return []

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Sequence
 
 from pictale.records import Span
-from pictale.transcription.whisper import Piece
+from pictale.transcription.whisper import TimedWord
 
 PROMPTS = {
     "en": " Um, so, uh, I, I think it's, um, okay.",
@@ -21,7 +21,9 @@ def is_filler(text: str) -> bool:
     return _FILLER.fullmatch(text) is not None
 
 
-def with_fillers(words: Sequence[Piece], verbatim: Sequence[Piece]) -> tuple[Piece, ...]:
+def with_fillers(
+    words: Sequence[TimedWord], verbatim: Sequence[TimedWord]
+) -> tuple[TimedWord, ...]:
     """`words`, and those fillers of another reading of the same sound that they have room for."""
     merged = list(words)
     for filler in (word for word in verbatim if is_filler(word.text)):
@@ -32,9 +34,9 @@ def with_fillers(words: Sequence[Piece], verbatim: Sequence[Piece]) -> tuple[Pie
         if filler.span.end - start < _LEAST_ROOM or any(is_filler(w.text) for w in neighbours):
             continue
         merged[index : index + 1] = [
-            Piece(filler.text, Span(start, filler.span.end)),
+            TimedWord(filler.text, Span(start, filler.span.end)),
             *(
-                Piece(word.text, Span(max(word.span.start, filler.span.end), word.span.end))
+                TimedWord(word.text, Span(max(word.span.start, filler.span.end), word.span.end))
                 for word in merged[index : index + 1]
             ),
         ]

@@ -14,7 +14,7 @@ from pictale.transcription.fillers import PROMPTS, is_filler, with_fillers
 from pictale.transcription.sound import extent
 from pictale.transcription.spans import Spans, hull, widened, within
 from pictale.transcription.timing import placed
-from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, Piece, Whisper
+from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
 from pictale.transcription.windows import Window, pack
 
 _MARGIN = 0.1
@@ -33,7 +33,7 @@ _COUGH = 1.5
 class Reading:
     """Words, and what is wrong with them, in seconds from the first sample."""
 
-    words: tuple[Piece, ...] = ()
+    words: tuple[TimedWord, ...] = ()
     flags: tuple[Flag, ...] = ()
 
     def __add__(self, later: "Reading") -> "Reading":
@@ -44,7 +44,7 @@ class Reading:
 class _Attempt:
     reading: Reading
     doubt: float
-    """Roughly, the seconds of speech that it has wrong."""
+    """Roughly the seconds of speech that it has wrong, and at least one for each fault."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class Recogniser:
             for window, encoded, text in zip(batch.windows, batch.encoded, texts, strict=True)
         ]
 
-    def _judged(self, window: Window, words: Sequence[Piece], *, ran_on: bool) -> _Attempt:
+    def _judged(self, window: Window, words: Sequence[TimedWord], *, ran_on: bool) -> _Attempt:
         # Whisper may write on into the silence that follows the window.
         words = [word for word in words if word.span.start < window.duration]
         faults = find_faults(words, window.play(self.speech))
@@ -143,6 +143,8 @@ class Recogniser:
         kept = [word for index, word in enumerate(words) if index not in surplus]
         flags = tuple(_flag_in_recording(fault, window) for fault in faults)
         doubt = sum(max(fault.end - fault.start, 1.0) for fault in faults)
+        if ran_on:  # Even without a loop: some scripts take more tokens than a window allows.
+            doubt += window.duration
         return _Attempt(Reading(placed(kept, window, self.speech), flags), doubt)
 
 

@@ -31,14 +31,16 @@ LEAST_SPEECH = 6.0
 """Seconds. Less than this cannot show what one voice is like and that another differs."""
 
 _UTTERANCE_GAP = 0.35
-_PIECE = Span(0.9, 1.8)
-"""The shortest and the longest piece of speech that can stand for a voice, in seconds."""
+_SHORTEST_PIECE, _LONGEST_PIECE = 0.9, 1.8
+"""Seconds of speech that can stand for a voice."""
 _OTHER_VOICE, _OTHER_VOICE_ALONE, _MAYBE_OTHER = 0.3, 0.4, 0.2
 """Separations. Two people's voices lie about 0.4 apart, and 19 pairs in 20 more than 0.2."""
 _ONE_VOICE = 0.62
 """The mean cosine between the pieces of one voice is about 0.7, and hardly ever below this."""
 _STEP, _CONTEXT = 0.4, 1.2
+"""Once the voices are known, each step is judged by the seconds of speech around it."""
 _CHANGE_COST, _CHANGE_COST_AT_PAUSE, _REMOVAL_COST = 0.15, 0.03, 0.02
+"""In cosines. Speakers change mostly at pauses, and a tie goes to the participant."""
 
 Group = list[int]
 
@@ -67,8 +69,8 @@ def separate(samples: Samples, speech: Spans) -> Roles:
 def _telling_pieces(samples: Samples, speech: Spans) -> list[Span]:
     """A short word, or a held "uh", is as unlike its speaker as another person is."""
     utterances = merged(speech, _UTTERANCE_GAP)
-    pieces = [p for each in utterances for p in divided(each, _PIECE.end)]
-    varieties = {p: variety(excerpt(samples, p)) for p in pieces if p.duration >= _PIECE.start}
+    pieces = [p for each in utterances for p in divided(each, _LONGEST_PIECE)]
+    varieties = {p: variety(excerpt(samples, p)) for p in pieces if p.duration >= _SHORTEST_PIECE}
     usual = np.median(list(varieties.values()) or 0.0)
     return [piece for piece, value in varieties.items() if value >= 0.6 * usual]
 

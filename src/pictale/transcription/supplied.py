@@ -1,6 +1,7 @@
 """Speaker times that a study supplies: an RTTM file, or the timed turns of a transcript."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -14,6 +15,11 @@ from pictale.transcription.spans import Spans, total, within, without
 
 _MAX_BYTES = 50_000_000
 _FIELDS = "SPEAKER FILE CHANNEL START DURATION <NA> <NA> NAME"
+_OTHER_LINES = re.compile(
+    r"[;#].*|SPKR-INFO|SEGMENT|NOSCORE|NO_RT_METADATA|(NON-)?LEX(EME)?|NON-SPEECH|FILLER|EDIT|IP|SU"
+    r"|CB|A/P"
+)
+"""Comments, and RTTM's types of line that say nothing of who speaks when."""
 
 Times = dict[str, list[Span]]
 """When each speaker speaks, by name."""
@@ -53,7 +59,7 @@ def read_rttm(path: Path, names: Collection[str]) -> Times:
     files: dict[str, Times] = defaultdict(lambda: defaultdict(list))
     text = as_text(read_bytes(path, _MAX_BYTES, RecordingError), path, RecordingError)
     for number, fields in enumerate(map(str.split, text.split("\n")), start=1):
-        if fields and fields[0].upper() == "SPEAKER":
+        if fields and not _OTHER_LINES.fullmatch(fields[0]):
             span = _span(fields, f"{path}, line {number}")
             files[fields[1]][fields[7]].append(span)
     if not files:
@@ -66,8 +72,8 @@ def read_rttm(path: Path, names: Collection[str]) -> Times:
 
 
 def _span(fields: list[str], where: str) -> Span:
-    if not 8 <= len(fields) <= 10:
-        raise RecordingError(f"{where} has {len(fields)} fields, but must be like '{_FIELDS}'")
+    if fields[0].upper() != "SPEAKER" or not 8 <= len(fields) <= 10:
+        raise RecordingError(f"{where} must be like '{_FIELDS}', with no space in a name")
     try:
         start, duration = float(fields[3]), float(fields[4])
     except ValueError:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pictale.records import Span
 from pictale.transcription.activity import SHORTEST_PAUSE
 from pictale.transcription.spans import Spans, hull, merged, total, within
-from pictale.transcription.whisper import Piece
+from pictale.transcription.whisper import TimedWord
 from pictale.transcription.windows import Window
 
 _SHORTEST_WORD = 0.02
 
 
-def placed(words: Sequence[Piece], window: Window, speech: Spans) -> tuple[Piece, ...]:
+def placed(words: Sequence[TimedWord], window: Window, speech: Spans) -> tuple[TimedWord, ...]:
     """Move words from the window's clock to the recording's.
 
     Whisper's alignment leaves no time between words, so one of them takes in each pause. Here a
@@ -26,7 +26,7 @@ def placed(words: Sequence[Piece], window: Window, speech: Spans) -> tuple[Piece
 
     spans = [Span(elapsed(word.span.start), elapsed(word.span.end)) for word in words]
     return tuple(
-        Piece(word.text, max(spoken.locate(span), key=lambda s: s.duration))
+        TimedWord(word.text, max(spoken.locate(span), key=lambda s: s.duration))
         for word, span in zip(words, _spaced(spans, spoken.duration), strict=True)
     )
 

@@ -42,7 +42,7 @@ class Engine:
 
 
 @dataclass(frozen=True)
-class Piece:
+class TimedWord:
     """A word as Whisper wrote it, with the space before it, and its time in the sound."""
 
     text: str
@@ -102,7 +102,7 @@ class Whisper:
 
     def align(
         self, encoded: Encoded, language: str, prompt: str, text: Tokens, seconds: float
-    ) -> list[Piece]:
+    ) -> list[TimedWord]:
         """The words of a text, with their times in the first `seconds` of the sound."""
         if not text:
             return []
@@ -133,23 +133,23 @@ def _stacked(arrays: Sequence[NDArray[Any]]) -> Any:
     return ctranslate2.StorageView.from_array(np.stack(arrays))
 
 
-def _timed(words: list[str], tokens: list[Tokens], path: list[tuple[int, int]]) -> list[Piece]:
+def _timed(words: list[str], tokens: list[Tokens], path: list[tuple[int, int]]) -> list[TimedWord]:
     """`path` pairs each token's index with the frames in which it is heard, in order."""
     indices, frames = np.array(path).T
     firsts = np.cumsum([0, *map(len, tokens)])
     times = (frames[np.searchsorted(indices, firsts).clip(max=len(path) - 1)] * _STEP).tolist()
-    return [Piece(word, Span(*times[i : i + 2])) for i, word in enumerate(words)]
+    return [TimedWord(word, Span(*times[i : i + 2])) for i, word in enumerate(words)]
 
 
-def _punctuated(pieces: Sequence[Piece]) -> list[Piece]:
+def _punctuated(parts: Sequence[TimedWord]) -> list[TimedWord]:
     """Words alone. Punctuation joins the word before it, and takes no time."""
-    words: list[Piece] = []
-    for piece in pieces:
-        text = piece.text.replace("\N{REPLACEMENT CHARACTER}", "")
+    words: list[TimedWord] = []
+    for part in parts:
+        text = part.text.replace("\N{REPLACEMENT CHARACTER}", "")
         if any(map(str.isalnum, text)):
-            words.append(Piece(text, piece.span))
+            words.append(TimedWord(text, part.span))
         elif words and not words[-1].text.endswith(text):
-            words[-1] = Piece(words[-1].text + text, words[-1].span)
+            words[-1] = TimedWord(words[-1].text + text, words[-1].span)
     return words
 
 

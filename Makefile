@@ -2,14 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint browser wheel-check gpu-check
 
 install: $(INSTALLED)
 
 demo: $(INSTALLED)
 	$(BIN)/pictale demo --out pictale-demo
 
-test: $(INSTALLED)
+test: $(INSTALLED) browser
 	$(BIN)/pytest
 
 lint: $(INSTALLED)
@@ -17,6 +17,24 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests of the pages need Chromium. Without it they skip, except in CI, where they fail.
+browser:
+	@[ -n "$$PICTALE_BROWSER" ] || command -v chromium >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes chromium; } \
+		|| echo "Install Chromium, or name it in PICTALE_BROWSER, to test the pages too."
+
+# The wheel must run the demo with nothing but what it declares, away from this checkout.
+wheel-check: $(INSTALLED)
+	elsewhere=$$(mktemp -d) && trap 'rm -rf "$$elsewhere"' EXIT \
+		&& $(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$elsewhere" . \
+		&& $(PYTHON) -m venv "$$elsewhere/venv" && cd "$$elsewhere" \
+		&& venv/bin/pip install --quiet --no-compile --constraint "$(CURDIR)/constraints.txt" *.whl \
+		&& venv/bin/pictale demo --asr openai/whisper-tiny --folds 2
+
+gpu-check: $(INSTALLED)
+	$(BIN)/pytest tests/model/test_fine_tuning.py -k gpu
+	$(BIN)/python benchmarks/fine_tuning.py $(DATA) --device cuda --recordings 348
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -71,6 +71,7 @@ class Loss(Section):
     temperature: float = Field(default=0.07, gt=0)
     denominator: Literal["negatives", "all"] = "negatives"
     balance: bool = True
+    alone: float = Field(default=0.5, ge=0, le=1)
 
 
 class Training(Section):
@@ -156,7 +157,7 @@ PAPER = DEFAULT.changed(
             "layer": -1,
         },
         "network": {"hidden": 256, "scaled": False},
-        "loss": {"contrastive_weight": 1.0, "balance": False},
+        "loss": {"contrastive_weight": 1.0, "balance": False, "alone": 0.0},
         "training": {
             "fine_tune": True,
             "epochs": 10,

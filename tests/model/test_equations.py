@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pictale import recipe
-from pictale.model.losses import contrastive_loss, cross_entropy, total_loss
+from pictale.model.losses import classification_loss, contrastive_loss, total_loss
 from pictale.model.network import Network, product_of_experts
 
 # After normalising: east, east, north, west. The first two describe one picture.
@@ -97,8 +97,21 @@ def test_equation_4_on_three_opinions():
     assert product_of_experts(opinions).exp()[0].tolist() == pytest.approx([1 / 7, 6 / 7])
 
 
+# Two recordings, a patient's and a control's. The products give them 6/7 and 1/2 of being patients.
+FACTORS = torch.tensor([[[0.2, 0.8], [0.4, 0.6]], [[0.9, 0.1], [0.1, 0.9]]]).log()
+LABELS = torch.tensor([True, False]), torch.ones(2)
+CROSS_ENTROPY = -(log(6 / 7) + log(1 / 2)) / 2
+
+
 def test_equation_5_adds_lambda_times_equation_1():
-    verdicts = torch.tensor([[0.2, 0.8], [0.5, 0.5]]).log()
-    classification = cross_entropy(verdicts, torch.tensor([True, False]), torch.ones(2))
-    total = total_loss(classification, [(HIDDEN, PICTURES)], loss(contrastive_weight=3))
-    assert total.item() == pytest.approx(-(log(0.8) + log(0.5)) / 2 + 3 * EQUATION_1)
+    settings = loss(contrastive_weight=3, alone=0)
+    total = total_loss(
+        classification_loss(FACTORS, *LABELS, settings), [(HIDDEN, PICTURES)], settings
+    )
+    assert total.item() == pytest.approx(CROSS_ENTROPY + 3 * EQUATION_1)
+
+
+def test_each_experts_own_cross_entropy_can_share_the_loss():
+    own = -(log(0.8) + log(0.6) + log(0.9) + log(0.1)) / 2
+    shared = classification_loss(FACTORS, *LABELS, loss(alone=0.25))
+    assert shared.item() == pytest.approx(0.75 * CROSS_ENTROPY + 0.25 * own)

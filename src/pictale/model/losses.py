@@ -6,11 +6,24 @@ import torch
 from torch import Tensor
 from torch.nn.functional import nll_loss, normalize
 
+from pictale.model.network import product_of_experts
 from pictale.recipe import Loss
 
 
-def cross_entropy(log_probabilities: Tensor, positive: Tensor, weights: Tensor) -> Tensor:
-    return (nll_loss(log_probabilities, positive.long(), reduction="none") * weights).mean()
+def classification_loss(
+    factors: Tensor, positive: Tensor, weights: Tensor, settings: Loss
+) -> Tensor:
+    """The cross-entropy of the product and, by `settings.alone`, that of each factor by itself.
+
+    Under the first only, an expert stops learning once the others fit the training people.
+    """
+
+    def cross_entropy(log_probabilities: Tensor) -> Tensor:
+        return (nll_loss(log_probabilities, positive.long(), reduction="none") * weights).mean()
+
+    together = cross_entropy(product_of_experts(factors))
+    alone = sum(map(cross_entropy, factors.unbind(dim=1)))
+    return (1 - settings.alone) * together + settings.alone * alone
 
 
 def contrastive_loss(hidden: Tensor, pictures: Tensor, settings: Loss) -> Tensor:

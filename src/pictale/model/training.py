@@ -7,8 +7,7 @@ import torch
 
 from pictale.extractors.inputs import Features
 from pictale.model.learner import Learner, Shape
-from pictale.model.losses import cross_entropy, total_loss
-from pictale.model.network import product_of_experts
+from pictale.model.losses import classification_loss, total_loss
 from pictale.model.targets import Targets
 from pictale.recipe import CONTRASTED, Recipe
 
@@ -45,8 +44,9 @@ def train_learner(
         for rows in order.tensor_split(settings.steps_per_epoch(len(targets))):
             batch = read(rows)
             opinions = learner.network(batch.vectors, batch.present)
-            verdicts = product_of_experts(opinions.factors)
-            classification = cross_entropy(verdicts, positive[rows], weights[rows])
+            classification = classification_loss(
+                opinions.factors, positive[rows], weights[rows], recipe.loss
+            )
             described = [
                 (opinions.hidden[name], pictures[rows].where(batch.present[name], -1))
                 for name in CONTRASTED

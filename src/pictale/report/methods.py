@@ -72,9 +72,8 @@ def _features(evaluation: Evaluation) -> Iterator[str]:
 def _model(evaluation: Evaluation) -> Iterator[str]:
     recipe = evaluation.provenance.recipe
     loss, training = recipe.loss, recipe.training
-    terms = "cross-entropy" + (
-        ", with the classes balanced within each language," if loss.balance else ""
-    )
+    terms = "cross-entropy" + (" (the product's and each expert's)" if loss.alone else "")
+    terms += ", with the classes balanced within each language," if loss.balance else ""
     if evaluation.provenance.contrasts_pictures:
         terms += (
             f" plus a supervised contrastive loss on the picture (λ = {loss.contrastive_weight:g})"

@@ -1,7 +1,7 @@
 """Turns speech into timed words, and tries again where they cannot be right."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -89,7 +89,7 @@ class Recogniser:
         return _Batch(windows, self.whisper.encode(sounds, seconds))
 
     def _language(self, batch: _Batch) -> str:
-        votes: dict[str, float] = Counter()
+        votes: dict[str, float] = defaultdict(float)
         for encoded in batch.encoded:
             for code, probability in self.whisper.languages(encoded).items():
                 votes[code] += probability

@@ -59,4 +59,5 @@ def _last_states(model: Arrays, sequences: Sequence[Vectors]) -> Vectors:
 
 
 def _sigmoid(values: Vectors) -> Vectors:
-    return 0.5 + 0.5 * np.tanh(0.5 * values)
+    squashed: Vectors = 0.5 + 0.5 * np.tanh(0.5 * values)
+    return squashed

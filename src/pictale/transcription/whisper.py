@@ -111,7 +111,8 @@ class Whisper:
         (result,) = self._model.align(
             _stacked([encoded]), _opening(tokenizer, prompt), [text], mel_frames
         )
-        return _punctuated(_timed(*tokenizer.split_to_word_tokens(text), result.alignments))
+        words, tokens = tokenizer.split_to_word_tokens(text)
+        return _punctuated(_timed(words, tokens, result.alignments))
 
     def _tokenizer(self, language: str) -> Any:
         from faster_whisper.tokenizer import Tokenizer

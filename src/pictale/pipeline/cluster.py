@@ -50,7 +50,7 @@ class Cluster:
             tempfile.NamedTemporaryFile(dir=cache_folder, prefix="cluster-") as token,
             self._working(progress) as client,
         ):
-            pool = client.get_executor(pure=False)
+            pool = client.get_executor(pure=False)  # type: ignore[no-untyped-call]
             yield lambda task, item: pool.submit(
                 _run, _Parcel.of(partial(task, item), Path(token.name))
             )
@@ -60,7 +60,7 @@ class Cluster:
         with _connected(self.address) as client:
             from distributed import KilledWorker
 
-            if not client.nthreads():
+            if not client.nthreads():  # type: ignore[no-untyped-call]
                 progress.note(f"Waiting for a worker to join {self.address}.")
             try:
                 yield client
@@ -81,7 +81,7 @@ def _connected(address: str) -> Iterator["Client"]:
         raise InputError("--scheduler needs Dask: pip install 'pictale[cluster]'") from None
     try:
         # Certificates and the time to wait come from Dask's own configuration.
-        client = Client(address, set_as_default=False)
+        client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(
             f"the scheduler at {address} cannot be reached ({error}). Check the address, that "
@@ -90,7 +90,7 @@ def _connected(address: str) -> Iterator["Client"]:
     try:
         yield client
     finally:
-        client.close()
+        client.close()  # type: ignore[no-untyped-call]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Where work runs: the cache, the cores or the cluster, the device, and who hears of its progress."""
+"""Where work runs: the cache, the cores or cluster, the device, and who hears of its progress."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping

@@ -8,10 +8,12 @@ import sys
 from pathlib import Path
 
 from faster_whisper import BatchedInferencePipeline, WhisperModel
+from faster_whisper.feature_extractor import FeatureExtractor
 
 
 def main(model: str, threads: str, out: str, *recordings: str) -> None:
     whisper = WhisperModel(model, "cpu", compute_type="int8", cpu_threads=int(threads))
+    whisper.feature_extractor = FeatureExtractor(feature_size=whisper.model.n_mels)
     pipeline = BatchedInferencePipeline(whisper)
     Path(out).mkdir(parents=True, exist_ok=True)
     for recording in map(Path, recordings):

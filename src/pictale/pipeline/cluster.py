@@ -14,6 +14,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from threadpoolctl import threadpool_limits
+
 from pictale.errors import InputError, PictaleError, RecordingError
 from pictale.progress import Progress
 
@@ -143,6 +145,7 @@ class _Packer(pickle.Pickler):
 
 def _run(parcel: _Parcel) -> object:
     _require(parcel)
+    threadpool_limits(1, "blas")  # As on one machine: the count of threads changes the rounding.
     try:
         return pickle.loads(parcel.call)()
     except RecordingError:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from threadpoolctl import threadpool_limits
-
 from pictale.pipeline.listening import Findings, look, tell_voices, understand
 from pictale.pipeline.workbench import Batch, Workbench
 from pictale.pretrained import fetch
@@ -71,14 +69,12 @@ def hear(
     recordings: Sequence[Recording], recipe: Recipe, bench: Workbench, *, words: bool
 ) -> Batch[Heard]:
     """Find each recording's speech, speakers and language and, if `words`, its transcript."""
-    # Recordings run side by side on a thread each, which NumPy's own threads would only slow.
-    with threadpool_limits(1, "blas"):
-        by_name = {recording.name: recording for recording in recordings}
-        looked = bench.map("Finding speech", partial(look, bench.cache, recipe), by_name)
-        study = _Study(bench, looked.done, list(looked.failed))
-        study.share_languages(recordings)
-        _tell_voices(study)
-        _understand(study, recipe, words=words)
+    by_name = {recording.name: recording for recording in recordings}
+    looked = bench.map("Finding speech", partial(look, bench.cache, recipe), by_name)
+    study = _Study(bench, looked.done, list(looked.failed))
+    study.share_languages(recordings)
+    _tell_voices(study)
+    _understand(study, recipe, words=words)
     suspects = _with_recurring_voice(study.found.values())
     return Batch(
         {name: _heard(each, words, name in suspects) for name, each in study.found.items()},

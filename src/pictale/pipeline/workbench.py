@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, Self, TypeVar, get_args
 
+from threadpoolctl import threadpool_limits
+
 from pictale.cache import Cache
 from pictale.errors import InputError, RecordingError
 from pictale.options import Device
@@ -93,7 +95,9 @@ class Workbench:
 def _threads(count: int) -> Iterator[Submit]:
     pool = ThreadPoolExecutor(count)
     try:
-        yield pool.submit
+        # Items run side by side on a thread each, which NumPy's own threads would only slow.
+        with threadpool_limits(1, "blas"):
+            yield pool.submit
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -44,6 +44,8 @@ def main():
     parser.add_argument("--model", action="append", help="default: small and large-v3-turbo")
     parser.add_argument("--only", choices=["speed", "quality"])
     arguments = parser.parse_args()
+    # Importing pictale set this. Each program is to run with its own defaults.
+    del os.environ["CT2_CPU_ALLOCATOR_CACHE_MB"]
     weights(weights_file())
     for model in arguments.model or MODELS:
         print(f"\n{model}")

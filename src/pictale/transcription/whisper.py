@@ -1,6 +1,5 @@
 """Whisper on CTranslate2: encode, name the language, decode and align."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -25,7 +24,6 @@ FULL = 30.0
 MOST_TOKENS = 224
 _STEP = 0.02
 """The seconds that one of the encoder's frames covers."""
-_BUFFERS_MB = 400
 
 
 @dataclass(frozen=True)
@@ -57,8 +55,6 @@ class Whisper:
         from faster_whisper.feature_extractor import FeatureExtractor
         from tokenizers import Tokenizer
 
-        # Otherwise each layer's buffers come fresh from the system: a fifth of the encoder's time.
-        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", str(_BUFFERS_MB * workers))
         self._model = ctranslate2.models.Whisper(
             str(folder), device, compute_type="int8", inter_threads=workers, intra_threads=1
         )

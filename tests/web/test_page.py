@@ -85,13 +85,34 @@ def test_a_reload_in_mid_recording_keeps_the_sound_untouched(tab, serve, say, tm
     press(tab, "开始")
     wait_for_seconds(tab, 3)
     tab.reload()
-    expect(tab.get_by_role("button", name="下一张")).to_be_visible()
+    expect(tab.get_by_role("heading", level=1)).to_have_text("这段录音中断了。")
     (recording,) = read_corpus(tmp_path).recordings
     samples = audio.load(recording.audio)
     assert recording.language == "zh"
     assert len(samples) >= 2 * audio.SAMPLE_RATE
     peaks = np.abs(samples[: 2 * audio.SAMPLE_RATE]).reshape(20, -1).max(axis=1)
     assert np.median(peaks) == pytest.approx(0.05, rel=0.03)
+
+
+def test_a_take_that_was_broken_off_is_called_so_until_it_is_kept(tab, serve, say, tmp_path):
+    say(sounds.tone(20))
+    begin(tab, serve(tmp_path).address, "Mandarin (简体)")
+    tab.get_by_label("使用文件").set_input_files(sounds.write(tmp_path / "a.wav", sounds.tone()))
+    press(tab, "下一张")
+    press(tab, "开始")
+    wait_for_seconds(tab, 2)
+
+    restarted = serve(tmp_path).address
+    tab.goto(restarted)
+    expect(tab.get_by_role("link", name="unfinished")).to_have_text(re.compile("^demo-2"))
+    expect(tab.get_by_role("cell", name="Mandarin")).to_be_visible()
+    begin(tab, restarted, "Mandarin (简体)")
+    press(tab, "Continue that visit")
+    expect(tab.get_by_text("第 2 张")).to_be_visible()
+    press(tab, "保留")
+    expect(tab.get_by_role("button", name="下一张")).to_be_visible()
+    tab.get_by_role("link", name="离开").click()
+    expect(tab.get_by_role("link", name="picture demo-2")).not_to_contain_text("unfinished")
 
 
 @pytest.mark.parametrize(
@@ -219,3 +240,4 @@ def test_an_evaluation_goes_on_through_a_reload(tab, serve, six_people, cheaply)
     expect(report.value.locator("body")).to_contain_text("AUC")
     metrics = json.loads((six_people / "evaluation" / "metrics.json").read_bytes())
     assert metrics["counts"]["participants"] == 6
+    expect(tab.get_by_text("Transcribed 6")).to_be_visible()

@@ -53,6 +53,7 @@ def test_a_retake_keeps_the_earlier_take_and_its_correction(serve, tmp_path, row
 
     second = stream(client, "b")
     assert rows(tmp_path) == [corrected], "an unfinished retake displaces nothing"
+    assert second in client.ok("GET", "visit", **WHO)[0]["unfinished"]
     client.ok("PUT", "visit/take", name=second, **SLOT)
     assert [(x["path"], x["transcript"]) for x in rows(tmp_path)] == [(f"audio/007/{second}", "")]
     assert client.ok("GET", "visit", **WHO)[0]["takes"] == [first, second]
@@ -89,7 +90,7 @@ def test_a_bad_upload_leaves_nothing_behind(serve, study, monkeypatch, name, con
     [
         ({"consent": "no"}, "consent"),
         ({"participant": " "}, "cannot hold the participant"),
-        ({"participant": "NA"}, "cannot hold the participant"),
+        ({"participant": "NA"}, "would read as an empty cell"),
         ({"participant": "p" * 41}, "at most 40"),
         ({"visit": "soon"}, "neither a number nor a date"),
         ({"participant": "anna", "visit": "2"}, "has no visit, though other rows of anna do"),
@@ -123,3 +124,13 @@ def test_the_studys_own_pictures_are_used_and_its_rows_are_kept(serve, study, ro
 
     shutil.copy(study / "pictures" / "picnic.png", study / "pictures" / "cookie.png")
     assert "already holds picture cookie" in client.refusal("GET", "visit", **anna)
+
+
+def test_takes_recorded_under_a_wrong_code_are_not_offered_to_its_owner(serve, tmp_path):
+    client = serve(tmp_path)
+    stream(client, "a")
+    (key,) = client.recordings()
+    client.ok("PATCH", f"recordings/{key}/details", {"participant": {"was": "007", "now": "008"}})
+    assert client.ok("GET", "visit", **WHO)[0]["takes"] == []
+    own = stream(client, "b")
+    assert client.ok("GET", "visit", **WHO)[0]["takes"] == [own]

@@ -79,9 +79,14 @@ class Analysis:
             options["positive"], options["negative"] = positive, negative
 
         def work(progress: Progress) -> None:
+            from pictale.extractors.experts import READ_WORDS
+
             options["progress"] = progress
             out = self._folder.own(self._folder.report.parent)
             pictale.evaluate(self._folder.root, out, **options)
+            # Its transcripts are in the cache, but a model's may come from another transcriber.
+            if not self.has_model and READ_WORDS.intersection(self._job.recipe.experts):
+                self._transcribe_the_rest(progress)
 
         return self._start("evaluation", self._study_lane, work)
 

@@ -36,6 +36,11 @@ def key_of(recording: Recording) -> str:
     return fingerprint(recording.name)[:16]
 
 
+def unfinished_mark(take: Path) -> Path:
+    """An empty file that lies beside a take until it is finished, and so outlasts a crash."""
+    return take.with_name(f".{take.name}.unfinished")
+
+
 @dataclass(frozen=True)
 class StudyFolder:
     root: Path

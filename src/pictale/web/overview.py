@@ -11,8 +11,9 @@ from pictale.case import CORRECTED
 from pictale.corpora import grouped
 from pictale.corpora.sheets import fold
 from pictale.formats.files import MAX_BYTES
+from pictale.languages import language_name
 from pictale.records import Recording
-from pictale.web.folder import ConflictError, StudyFolder, key_of
+from pictale.web.folder import ConflictError, StudyFolder, key_of, unfinished_mark
 
 Detail = Literal["participant", "visit", "label", "sex", "age", "education", "mmse"]
 State = Literal["none", "automatic", "supplied", "corrected"]
@@ -25,12 +26,14 @@ class Entry:
     picture: str | None
     state: State
     """Of its transcript."""
+    unfinished: bool
 
 
 @dataclass(frozen=True)
 class Visit:
     person: str
     language: str | None
+    """Its name in English."""
     details: Mapping[Detail, str]
     recordings: tuple[Entry, ...]
 
@@ -46,9 +49,9 @@ def visits(folder: StudyFolder) -> list[Visit]:
     return [
         Visit(
             own[0].person,
-            own[0].language,
+            own[0].language and language_name(own[0].language),
             _details(own),
-            tuple(Entry(key_of(each), each.picture, state_of(folder, each)) for each in own),
+            tuple(_entry(folder, each) for each in own),
         )
         for own in grouped(folder.corpus().recordings, lambda x: (x.person, x.visit)).values()
     ]
@@ -95,11 +98,16 @@ def change_details(folder: StudyFolder, key: str, changes: Mapping[Detail, Chang
         for name, change in changes.items():
             if details[name] != change.was:
                 raise ConflictError(
-                    f"Nothing was saved, since the {name} was changed elsewhere in the meantime. "
+                    "Nothing was saved, since this visit was changed elsewhere in the meantime. "
                     "Close this form and open it again"
                 )
         for each in own:
             draft.change(each.origin, {name: x.now.strip() for name, x in changes.items()})
+
+
+def _entry(folder: StudyFolder, recording: Recording) -> Entry:
+    unfinished = recording.audio is not None and unfinished_mark(recording.audio.path).exists()
+    return Entry(key_of(recording), recording.picture, state_of(folder, recording), unfinished)
 
 
 def _details(recordings: Sequence[Recording]) -> dict[Detail, str]:

@@ -135,7 +135,7 @@ def hear_take(slot: Where, name: str) -> Response:
 @_api.put("/visit/take")
 def choose_take(folder: Folder, work: Work, slot: Where, name: str) -> None:
     """Work on this picture begins now, while the next is being described."""
-    slot.choose(slot.take(name))
+    slot.accept(slot.take(name))
     recordings = folder.corpus().recordings
     if work.has_model:
         work.judge(slot.sitting.among(recordings))

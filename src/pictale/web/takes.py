@@ -1,7 +1,7 @@
 """Keeps each take of each picture, and names one of them in the manifest."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +17,7 @@ from pictale.filenames import file_name
 from pictale.languages import language_name
 from pictale.records import Recording
 from pictale.web import wav
-from pictale.web.folder import ConflictError, StudyFolder
+from pictale.web.folder import ConflictError, StudyFolder, unfinished_mark
 from pictale.web.manifest import Cells, Draft
 from pictale.web.overview import visit_of
 from pictale.web.pictures import kept_in, pictures_for
@@ -49,6 +49,7 @@ class Step:
     takes: tuple[str, ...]
     """The files' names, oldest first."""
     chosen: str | None
+    unfinished: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,13 @@ class Slot:
 
     def takes(self) -> list[Path]:
         return sorted(filter(self._number, children(self._place)), key=self._number)
+
+    def offered(self, recordings: Sequence[Recording]) -> list[Path]:
+        """Less those of someone else, who was first recorded under this code by mistake."""
+        own = self.row(recordings)
+        theirs = (self._number(x.audio.path) for x in recordings if x.audio and x is not own)
+        last = max(theirs, default=0)
+        return [take for take in self.takes() if self._number(take) > last]
 
     def take(self, name: str) -> Path:
         for each in self.takes():
@@ -103,6 +111,11 @@ class Slot:
         with self.folder.editing() as draft:
             self.enter(draft, take, {"image": self.folder.cell(image)})
 
+    def accept(self, take: Path) -> None:
+        """Choose a take as finished, even one that was broken off."""
+        self.choose(take)
+        unfinished_mark(take).unlink(missing_ok=True)
+
     def enter(self, draft: Draft, take: Path, more: Cells) -> None:
         cells = {"path": self.folder.cell(take), "language": self.sitting.language, **more}
         row = self.row(draft.corpus.recordings)
@@ -117,9 +130,10 @@ class Slot:
 
     def _number(self, path: Path) -> int:
         """Which take a file is, or 0 if it is none of this slot's."""
+        if path.parent != self._place or path.suffix.lower() not in audio.ENDINGS:
+            return 0
         match = re.fullmatch(rf"{re.escape(self._stem)}(?:_take(\d+))?", path.stem)
-        is_audio_here = path.parent == self._place and path.suffix.lower() in audio.ENDINGS
-        return int(match[1] or 1) if match and is_audio_here else 0
+        return int(match[1] or 1) if match else 0
 
     @property
     def _place(self) -> Path:
@@ -139,13 +153,17 @@ def plan(folder: StudyFolder, sitting: Sitting) -> list[Step]:
     for number, slot in enumerate(slots):
         slot.enter(draft, folder.root / f"rehearsal {number}.wav", {})
     if not (sitting.participant and sitting.among(draft.checked().recordings)):
-        raise InputError(f"A manifest cannot hold the participant '{sitting.participant}'")
+        raise InputError(
+            f"A manifest cannot hold the participant '{sitting.participant}', which it would read "
+            "as an empty cell or a row of totals: give another code"
+        )
     rows = (slot.row(draft.corpus.recordings) for slot in slots)
     return [
         Step(
             slot.picture,
-            tuple(take.name for take in slot.takes()),
+            tuple(take.name for take in slot.offered(draft.corpus.recordings)),
             row.audio.path.name if row and row.audio else None,
+            tuple(take.name for take in slot.takes() if unfinished_mark(take).exists()),
         )
         for slot, row in zip(slots, rows, strict=True)
     ]
@@ -168,6 +186,7 @@ class Recorder:
             raise InputError("This take has reached the longest that pictale reads")
         if is_new:
             self._takes[token] = slot.new_take(".wav")
+            unfinished_mark(self._takes[token]).touch()
         take = self._takes[token]
         wav.write_at(take, rate, offset, samples)
         # A first take is listed at once, and a retake only when it is finished. If the manifest

@@ -22,7 +22,7 @@ export function setupScreen(root, _, signal) {
     const steps = await get("visit", sittingOf(values));
     const done = steps.filter((each) => each.chosen).length;
     if (!done) return begin(values, 0);
-    const next = Math.max(steps.findIndex((each) => !each.chosen), 0);
+    const next = Math.max(steps.findIndex((each) => !each.chosen || each.unfinished.includes(each.chosen)), 0);
     fill(
       trouble,
       h("p", {}, `${values.participant} already has ${counted(done, "recording")} at this visit. If this is someone else, or a new visit, change it above.`),

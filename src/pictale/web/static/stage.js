@@ -89,9 +89,14 @@ class Stage {
     const isLast = this.index + 1 === this.steps.length;
     const onwards = address(isLast ? "thanks" : "picture", { ...this.values, step: this.index + 1 });
     const listen = button(say.listen, () => (this.#player.isPlaying ? this.#player.stop() : this.#player.play()));
-    const again = button(say.again, this.#action(() => this.#record()));
     listen.disabled = true;
-    this.#show(say.saved, [isLast ? say.end : say.next, () => (location.hash = onwards)], listen, again, forStaff);
+    if (step.unfinished.includes(step.chosen)) {
+      const keep = button(say.keep, this.#action(() => this.#choose(step.chosen)));
+      this.#show(say.brokenOff, [say.again, () => this.#record()], listen, keep, forStaff);
+    } else {
+      const again = button(say.again, this.#action(() => this.#record()));
+      this.#show(say.saved, [isLast ? say.end : say.next, () => (location.hash = onwards)], listen, again, forStaff);
+    }
     const player = await Player.of(await download("visit/take", { ...this.slot, name: step.chosen }), this.signal);
     if (!listen.isConnected) return;
     player.onchange = () => fill(listen, player.isPlaying ? say.stop : say.listen);
@@ -157,9 +162,9 @@ class Stage {
     return h("label.file", {}, this.say.file, input);
   }
 
-  #takeChoice({ takes, chosen }) {
+  #takeChoice({ takes, chosen, unfinished }) {
     if (takes.every((name) => name === chosen)) return null;
-    const options = takes.map((value, index) => h("option", { value }, this.say.take(index + 1)));
+    const options = takes.map((value, index) => h("option", { value }, this.say.take(index + 1), unfinished.includes(value) && this.say.unfinished));
     const onchange = this.#action((event) => this.#choose(event.target.value));
     return Object.assign(h("select", { "aria-label": this.say.takes, onchange }, options), { value: chosen });
   }

@@ -4,7 +4,6 @@ import { editDetails } from "./details.js";
 import { address, button, counted, field, fill, h } from "./dom.js";
 
 const STATES = { none: "audio only", automatic: "automatic", supplied: "supplied", corrected: "✓ corrected" };
-const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
 const FIRST_ROWS = 60;
 const FILTERS = {
   "All visits": () => true,
@@ -52,18 +51,19 @@ export function visitList(onChange) {
       "tr",
       {},
       h("th", { scope: "row" }, person, details.visit && h("span.quiet", {}, ` visit ${details.visit}`)),
-      h("td", {}, language ? LANGUAGES.of(language) : "–"),
+      h("td", {}, language ?? "–"),
       unblind.checked && [details.label, details.mmse].map((value) => h("td", {}, value || "–")),
       h("td", {}, h("div.chips", {}, visit.recordings.map((each, index) => chip(title, each, index)))),
       h("td.more", {}, !study.readOnly && edit, study.hasModel && result),
     );
   }
 
-  function chip(title, { key, picture, state }, index) {
+  function chip(title, { key, picture, state, unfinished }, index) {
     const name = picture ?? String(index + 1);
-    const status = flags[key] ? `⚑ ${flags[key]} flagged` : STATES[state];
+    const alarm = unfinished ? "⚠ unfinished" : flags[key] && `⚑ ${flags[key]} flagged`;
+    const status = alarm || STATES[state];
     const attributes = { href: address("correct", { key }), "aria-label": `${title}, picture ${name}: ${status}` };
-    return h(`a.chip.${flags[key] ? "flagged" : state}`, attributes, h("b", {}, name), status);
+    return h(`a.chip.${alarm ? "flagged" : state}`, attributes, h("b", {}, name), status);
   }
 
   const tools = h("div.fields", {}, field("Find a participant", search), field("Show", filter), h("label.check", {}, unblind, "Show diagnoses"));

@@ -35,7 +35,10 @@ export function workPanel(study, refresh, signal) {
       "evaluation",
       "Evaluate the study",
       () => ({ positive: positive.value, negative: negative.value }),
-      () => (report.hidden = false),
+      () => {
+        report.hidden = false;
+        refresh();
+      },
     ),
   ];
   const controls = h("div.actions", {}, jobs.map((each) => each.control), report);

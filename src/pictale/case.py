@@ -1,5 +1,6 @@
 """A recording together with what was found in it."""
 
+import hashlib
 from dataclasses import dataclass
 
 from pictale.records import Recording
@@ -7,6 +8,7 @@ from pictale.transcript import Flag, Transcript
 
 CORRECTED = ".corrected.json"
 """How the name ends of a transcript that was corrected on the study page."""
+_TELLING_BYTES, _TELLING_VALUES = 100, 8
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,21 @@ class Case:
     """In seconds, with the interviewer."""
     speaking_time: float | None = None
     """The participant's, in seconds."""
+    row: tuple[float, ...] = ()
+    """Its values in the study's feature table."""
+
+    @property
+    def digest(self) -> str | None:
+        """The same for the same audio or, failing that, the same words or table row.
+
+        None where two people could have that much in common by chance.
+        """
+        if self.sound:
+            return self.sound.digest
+        text = self.transcript.text if self.transcript else ""
+        if len(text.encode()) < _TELLING_BYTES and len(set(self.row)) < _TELLING_VALUES:
+            return None
+        return hashlib.sha256(repr(text or self.row).encode()).hexdigest()[:16]
 
     @property
     def transcript_source(self) -> str | None:

@@ -103,3 +103,4 @@ def test_a_paired_gain_is_surer_than_either_score():
 
 def test_a_group_with_one_class_has_no_auc():
     assert np.isnan(panel([True] * 4, [1, 2, 3, 4]).score("auc").value)
+    assert np.isnan(panel([False] * 4, [1, 2, 3, 4]).score("f1").value)

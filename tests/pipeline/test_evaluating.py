@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from studies import read_rows, table_study, text_study, write_rows
 
 import pictale
+from pictale.report.methods import methods
 from pictale.report.summary import summary
 
 
@@ -186,6 +187,8 @@ def test_a_test_corpus_is_predicted_with_or_without_labels(tmp_path, has_labels)
     result = pictale.evaluate(training, tmp_path / "out", test=test, experts="words")
     assert [x.predicted for x in result.predictions[::3]] == ["NC", "MCI"] * 4
     assert (result.metrics.participant.auc.value == 1) == has_labels
+    assert "24 recordings of 8 participants" in methods(result)
+    assert "trained on 48 recordings" in methods(result)
 
 
 def test_a_participant_in_both_corpora_is_refused(tmp_path):
@@ -206,3 +209,14 @@ def test_a_person_at_two_sites_cannot_be_held_out(tmp_path):
 def test_an_unknown_option_is_a_mistake(tmp_path):
     with pytest.raises(TypeError, match="fold"):
         pictale.evaluate(tmp_path, fold=3)
+
+
+def test_labels_may_be_numbers(tmp_path):
+    result = evaluated(tmp_path, {"positive": 1, "negative": 0}, label=lambda n: n % 2)
+    assert result.sides.positive == ("1",)
+
+
+def test_a_confounded_language_does_not_flag_balanced_pictures(tmp_path):
+    manifest = text_study(tmp_path, 24, language=lambda n: ("en", "de")[n % 2 != (n < 2)])
+    shortcuts = pictale.evaluate(manifest, experts="words", folds=2).metrics.shortcuts
+    assert [name for name, each in shortcuts.items() if each.flagged] == ["language"]

@@ -240,3 +240,10 @@ def test_every_layout_can_be_evaluated(layout, tmp_path):
     )
     assert result.metrics.excluded == ()
     assert min(result.metrics.counts.positive, result.metrics.counts.negative) >= 2
+
+
+def test_overlapping_cuts_under_two_participants_are_refused(tmp_path):
+    rows = read_rows(manifest := clips(tmp_path))
+    rows[1] |= {"path": "r0.wav", "start": 0.1}
+    with pytest.raises(pictale.InputError, match="row 3: 1 has the audio of 0"):
+        pictale.evaluate(write_rows(manifest, rows), experts="acoustic")

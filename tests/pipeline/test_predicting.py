@@ -119,3 +119,29 @@ def test_a_newer_or_damaged_model_is_refused(model, newcomers, tmp_path, name, c
     (copy / name).write_bytes(change((copy / name).read_bytes()))
     with pytest.raises(pictale.InputError, match=message):
         pictale.predict(copy, newcomers)
+
+
+def test_a_transcript_in_an_unnamed_other_language_gets_no_verdict(model, newcomers, tmp_path):
+    (tmp_path / "es.txt").write_text("un niño toma galletas mientras su madre lava los platos")
+    spanish, english = pictale.predict(
+        model, [tmp_path / "es.txt", newcomers.parent / "n000-0.txt"]
+    ).participants
+    assert (spanish.predicted, english.predicted is None) == (None, False)
+
+
+def test_training_data_under_other_names_is_no_fair_test(tmp_path):
+    manifest, table = table_study(tmp_path / "table")
+    model = pictale.train(manifest, tmp_path / "model", table=table, folds=2).out
+    assert "no fair test" in summary(pictale.evaluate(manifest, model=model, table=table))[0]
+    training, renamed = text_study(tmp_path / "a"), text_study(tmp_path / "b", prefix="x")
+    assert "no fair test" in summary(pictale.evaluate(training, test=renamed, experts="words"))[0]
+
+
+def test_a_saved_models_sides_cannot_be_swapped(model, newcomers):
+    with pytest.raises(pictale.InputError, match="cannot change sides"):
+        pictale.evaluate(newcomers, model=model, positive="NC", negative="MCI")
+
+
+def test_results_stay_out_of_a_models_folder(model, newcomers):
+    with pytest.raises(pictale.InputError, match="both a model and results"):
+        pictale.predict(model, newcomers, model)

@@ -43,7 +43,7 @@ def _pictale(
 ) -> None:
     """Detect mild cognitive impairment from spoken picture descriptions.
 
-    For research, not diagnosis. No recording leaves this machine.
+    For research, not diagnosis. Recordings stay on this machine, or on your own cluster.
     """
 
 

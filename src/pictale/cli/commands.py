@@ -32,7 +32,7 @@ def transcribe(
     """Write a transcript of each recording."""
     with terminal() as progress:
         result = pictale.transcribe(inputs, out, format=format, progress=progress, **options)
-    print(f"Wrote {len(result.transcripts)} transcripts to {out}")
+    print(f"Recordings transcribed into {out}: {len(result.transcripts)}")
     fail_over(result.excluded)
 
 
@@ -47,9 +47,7 @@ def features(
     with terminal() as progress:
         result = pictale.features(inputs, out, set=set, progress=progress, **options)
     if result.out:
-        print(
-            f"Wrote {len(result.table.rows)} rows of {len(result.table.columns)} measures to {out}"
-        )
+        print(f"Recordings measured into {out}: {len(result.table.rows)}")
     fail_over(result.excluded)
 
 
@@ -113,7 +111,7 @@ def ablate(
         f"Not run: {row.variant.name}, since {row.not_run}." for row in ablation.rows if row.not_run
     ]
     _show(
-        [headline(ablation), *skipped],
+        [headline(ablation), *dict.fromkeys(skipped)],
         ablation.provenance.is_synthetic,
         f"Report: {out / 'ablation.html'}",
     )

@@ -3,8 +3,9 @@
 import functools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from pictale import audio
@@ -32,7 +33,20 @@ class Findings:
     seconds: Mapping[str, float]
     """The length of each recording whose audio can be read."""
     copies: tuple[tuple[Recording, Recording], ...]
-    """Each recording that has the content of an earlier one, and that one."""
+    """Each recording that has all or most of the content of an earlier one, and that one."""
+
+    def shared_audio(self, studied: Container[str]) -> list[Problem]:
+        """One sound under two participants would be both trained on and tested on."""
+        return [
+            Problem(
+                copy.origin, f"{copy.person} has the audio of {first.person}: correct or remove it"
+            )
+            for copy, first in self.copies
+            if copy.audio
+            and copy.person != first.person
+            and copy.name in studied
+            and first.name in studied
+        ]
 
 
 def examine(corpus: Corpus) -> Findings:
@@ -50,6 +64,9 @@ def examine(corpus: Corpus) -> Findings:
             faults.append((recording, str(error)))
         faults += ((recording, fault) for fault in _other_faults(recording))
     copies = tuple(_copies(corpus.recordings))
+    overlaps = [
+        pair for pair in _overlaps([each for each, _ in heard], seconds) if pair not in copies
+    ]
     problems = (
         *corpus.problems,
         *(Problem(each.recording, each.reason, stops=False) for each in corpus.excluded),
@@ -62,7 +79,7 @@ def examine(corpus: Corpus) -> Findings:
     )
     reasons = {recording.name: fault for recording, fault in reversed(faults)}
     unusable = tuple(Exclusion(name, reason) for name, reason in reversed(reasons.items()))
-    return Findings(problems, unusable, seconds, copies)
+    return Findings(problems, unusable, seconds, (*copies, *overlaps))
 
 
 def _warning(recording: Recording, message: str) -> Problem:
@@ -93,6 +110,20 @@ def _copies(recordings: Sequence[Recording]) -> Iterator[tuple[Recording, Record
         if sample and alike[1:]:
             for first, *others in grouped(alike, functools.partial(_content, file_digest)).values():
                 yield from ((other, first) for other in others if other.name != first.name)
+
+
+def _overlaps(
+    recordings: Sequence[Recording], seconds: Mapping[str, float]
+) -> Iterator[tuple[Recording, Recording]]:
+    """Cuts of one file that share more than half of the shorter one."""
+    cuts = sorted(
+        (str(r.audio.path), r.audio.start, n) for n, r in enumerate(recordings) if r.audio
+    )
+    for (file, start, one), (next_file, next_start, other) in pairwise(cuts):
+        first, second = recordings[one], recordings[other]
+        shared = start + seconds[first.name] - next_start
+        if file == next_file and shared > min(seconds[first.name], seconds[second.name]) / 2:
+            yield second, first
 
 
 def _content(identify: Callable[[Path], object], recording: Recording) -> object:

@@ -66,7 +66,7 @@ class Evaluation:
     prevalence: float
     """The share of positives that the probabilities assume."""
     seen_in_training: int = 0
-    """How many of the recordings a saved model was trained on."""
+    """How many of the tested recordings the model was trained on, under whatever name."""
     out: Path | None = None
     """The folder with the report and the other files."""
 

@@ -26,7 +26,7 @@ _SHORTCUTS: dict[str, Callable[[Case], float | str | None]] = {
     "sex": lambda case: case.recording.sex,
     "education": lambda case: case.recording.education,
     "language": lambda case: case.recording.language,
-    "picture": lambda case: case.recording.stimulus,
+    "picture": lambda case: case.recording.picture,
     "site": lambda case: case.recording.group("site"),
     "device": lambda case: case.recording.group("device"),
     "examiner": lambda case: case.recording.group("examiner"),

@@ -52,6 +52,8 @@ def cross_validation(targets: Targets, recipe: Recipe) -> Splits:
 
 def hold_out(recordings: Sequence[Recording], targets: Targets, column: str) -> Splits:
     """A fold for each value of a column, such as each site."""
+    if not any(each.group(column) for each in recordings):
+        raise InputError(f"--hold-out needs a {column} column that names groups, as site does")
     values: dict[str, str] = {}
     for each in recordings:
         value = each.group(column)
@@ -65,7 +67,7 @@ def hold_out(recordings: Sequence[Recording], targets: Targets, column: str) -> 
     if len(set(values.values())) < 2:
         raise InputError(f"--hold-out needs two values or more of {column}, and there is one")
     folds = numbered([values[each.person] for each in recordings])
-    return _trainable(Splits("hold-out", folds[None], column), targets)
+    return _trainable(Splits("hold-out", folds[None], column), targets, sorted({*values.values()}))
 
 
 def train_then_test(training: int, testing: int) -> Splits:
@@ -74,8 +76,9 @@ def train_then_test(training: int, testing: int) -> Splits:
     return Splits("test" if training else "model", folds[None])
 
 
-def _trainable(splits: Splits, targets: Targets) -> Splits:
-    if any(len(set(targets.positive[~tested])) < 2 for _, _, tested in splits):
-        leaving = f"one {splits.column}" if splits.column else "one fold"
-        raise InputError(f"leaving out {leaving} leaves a single class to train on")
+def _trainable(splits: Splits, targets: Targets, names: Sequence[str] = ()) -> Splits:
+    for _, fold, tested in splits:
+        if len(set(targets.positive[~tested])) < 2:
+            leaving = f"{splits.column} {names[fold]}" if names else f"fold {fold + 1}"
+            raise InputError(f"leaving out {leaving} leaves a single class to train on")
     return splits

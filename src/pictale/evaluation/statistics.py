@@ -14,7 +14,7 @@ FromCounts = Callable[[Floats, Floats, Floats, Floats], Floats]
 
 FROM_COUNTS: dict[str, FromCounts] = {
     "uar": lambda tp, fn, fp, tn: (tp / (tp + fn) + tn / (tn + fp)) / 2,
-    "f1": lambda tp, fn, fp, tn: 2 * tp / (2 * tp + fp + fn),
+    "f1": lambda tp, fn, fp, tn: np.where(tp + fn > 0, 2 * tp / (2 * tp + fp + fn), np.nan),
     "sensitivity": lambda tp, fn, fp, tn: tp / (tp + fn),
     "specificity": lambda tp, fn, fp, tn: tn / (tn + fp),
     "precision": lambda tp, fn, fp, tn: tp / (tp + fp),

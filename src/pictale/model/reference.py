@@ -7,14 +7,16 @@ from typing import Self
 import numpy as np
 
 from pictale.case import Case
+from pictale.extractors.markers import tokens
 from pictale.languages import language_name
-from pictale.model.lexicon import FEWEST_SPEAKERS
+from pictale.model.lexicon import FEWEST_SPEAKERS, Vocabulary
 from pictale.model.targets import Floats, Targets
 
 Range = tuple[float, float, float]
 """The 5th percentile, the median and the 95th percentile."""
 
 _ENOUGH_SECONDS, _ENOUGH_LETTERS, _LITTLE_CLIPPING = 5.0, 20.0, 0.01
+_COMMON_WORDS = 50
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,13 @@ class Reference:
     least_speaking_time: float
     least_letters: float
     most_clipped: float
+    common_words: tuple[str, ...]
+    least_common: float
+    """The share of `common_words` below which a text is taken to be in another language."""
     control_markers: Mapping[str, tuple[Range | None, ...]]
     """By language, each marker's range among the negative side."""
     digests: tuple[str, ...]
-    """Of the training sounds. They show a recording to be the same, and cannot give it back."""
+    """Of the training recordings. They show a recording to be the same, and cannot give it back."""
 
     @classmethod
     def of(cls, cases: Sequence[Case], targets: Targets, markers: Floats) -> Self:
@@ -38,6 +43,8 @@ class Reference:
         ages = [each.age for each in recordings if each.age is not None]
         languages = np.array([recordings[row].language or "" for row in targets.first_rows()])
         by_visit, is_control = targets.visit_means(markers), ~targets.by_visit().positive
+        said = [(person, _tokens(case)) for person, case in zip(targets.person, cases, strict=True)]
+        common = tuple(Vocabulary.fit(said).rarity)[:_COMMON_WORDS]
         return cls(
             _distinct(each.language for each in recordings),
             _distinct(each.stimulus for each in recordings),
@@ -46,11 +53,13 @@ class Reference:
             min(_percentile([case.speaking_time for case in cases], 5) / 2, _ENOUGH_SECONDS),
             min(_percentile([_letters(case) for case in cases], 5) / 2, _ENOUGH_LETTERS),
             max(_percentile([sound.clipped for sound in sounds], 95) * 2, _LITTLE_CLIPPING),
+            common,
+            _percentile([_share(words, common) for _, words in said], 5) / 2,
             {
                 str(language): tuple(map(_range, by_visit[is_control & (languages == language)].T))
                 for language in np.unique(languages)
             },
-            _distinct(sound.digest for sound in sounds),
+            _distinct(case.digest for case in cases),
         )
 
     def objections(self, case: Case) -> Iterator[str]:
@@ -63,6 +72,12 @@ class Reference:
             yield f"it has almost no speech ({case.speaking_time:.1f} s)"
         elif letters is not None and letters < self.least_letters:
             yield "it has almost no words"
+        elif (
+            not language
+            and letters
+            and (_share(_tokens(case), self.common_words) or 0) < self.least_common
+        ):
+            yield "no language is given for it, and its words are unlike the training transcripts'"
         if case.sound and case.sound.clipped > self.most_clipped:
             yield f"the audio is clipped ({case.sound.clipped:.0%} of its samples)"
 
@@ -79,12 +94,20 @@ class Reference:
         if source and self.transcript_sources and source not in self.transcript_sources:
             usual = " or ".join(self.transcript_sources)
             yield f"The transcript is {source}, and the training transcripts were {usual}."
-        if case.sound and case.sound.digest in self.digests:
-            yield "The model was trained on this very audio, so it will be too sure of it."
+        if case.digest in self.digests:
+            yield "The model was trained on this very recording, so it will be too sure of it."
 
 
 def _letters(case: Case) -> int | None:
     return sum(map(str.isalnum, case.transcript.text)) if case.transcript else None
+
+
+def _tokens(case: Case) -> tuple[str, ...]:
+    return tokens(case.transcript.text, case.recording.language) if case.transcript else ()
+
+
+def _share(words: Sequence[str], among: Sequence[str]) -> float | None:
+    return sum(word in among for word in words) / len(words) if words else None
 
 
 def _distinct(values: Iterable[str | None]) -> tuple[str, ...]:

@@ -129,11 +129,7 @@ def _sides(
         stops = bool(question.positive or question.negative) or not is_open
         return None, [_about(corpus.source, error, stops)]
     usable = {each.name: each for each in cohort.recordings if each.name not in unusable}
-    problems = [
-        Problem(copy.origin, f"{copy.person} has the audio of {first.person}: correct or remove it")
-        for copy, first in findings.copies
-        if copy.audio and copy.person != first.person and {copy.name, first.name} <= usable.keys()
-    ]
+    problems = findings.shared_audio(usable)
     try:
         require_both_sides(usable.values(), cohort.sides, str(corpus.source))
     except InputError as error:
@@ -177,4 +173,6 @@ def _write_new(path: Path, text: str) -> None:
         part.write_bytes(content)
         part.replace(path)
     except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}): give --out") from None
+        raise InputError(
+            f"{path} cannot be written ({error.strerror}): choose another --out"
+        ) from None

@@ -1,6 +1,6 @@
 """Checks the options of a call, and gathers them into a job."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -55,7 +55,10 @@ class Job:
 
 
 def names(given: Names | None) -> tuple[str, ...]:
-    parts = given.split(",") if isinstance(given, str) else given or ()
+    if given is None:
+        return ()
+    is_several = isinstance(given, Iterable) and not isinstance(given, str)
+    parts = map(str, given) if is_several else str(given).split(",")  # Labels may be 0 and 1.
     return tuple(dict.fromkeys(part.strip() for part in parts if part.strip()))
 
 

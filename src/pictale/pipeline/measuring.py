@@ -6,6 +6,7 @@ from math import nan
 from pathlib import Path
 from typing import Unpack, cast
 
+from pictale.errors import InputError
 from pictale.extractors import acoustic, markers
 from pictale.options import Names, PathLike, RecipeOptions
 from pictale.pipeline.cases import find_cases
@@ -39,6 +40,8 @@ def features(
     groups = cast(Sequence[ExpertName], choices("--set", set, tuple(_COLUMNS)))
     corpus = read_sources(inputs, job)
     file = Path(out) if out else None
+    if file and file.suffix.lower() != ".csv":
+        raise InputError(f"--out is {file}, but the table is CSV: end its name with .csv")
     if file:
         _output(file).reserve([file.name])
     found = find_cases(corpus.recordings, job, words="markers" in groups)

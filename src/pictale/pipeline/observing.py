@@ -57,13 +57,16 @@ def observe(
     for name in encoder_names(recordings, job.recipe):
         fetch(name)  # Not after hours of transcription.
     found = find_cases(recordings, job, words=not READ_WORDS.isdisjoint(experts))
-    illustrated = {
+    rows = table.rows if table else {}
+    cases = {
         name: replace(
-            case, recording=replace(case.recording, image=picture_file(corpus, case.recording))
+            case,
+            recording=replace(case.recording, image=picture_file(corpus, case.recording)),
+            row=rows.get(name, ()),
         )
         for name, case in found.done.items()
     }
-    return _featured(replace(found, done=illustrated), job, table)
+    return _featured(replace(found, done=cases), job)
 
 
 def under_recipe(observed: Observed, job: Job) -> Observed:
@@ -74,9 +77,9 @@ def under_recipe(observed: Observed, job: Job) -> Observed:
     return replace(observed, features=replace(observed.features, inputs=inputs))
 
 
-def _featured(found: Batch[Case], job: Job, table: FeatureTable | None) -> Observed:
+def _featured(found: Batch[Case], job: Job) -> Observed:
     """The features of cases that have been heard, under the job's recipe."""
-    batches = {name: expert_inputs(name, found.done, job, table) for name in job.recipe.experts}
+    batches = {name: expert_inputs(name, found.done, job) for name in job.recipe.experts}
     reasons = {each.recording: each.reason for batch in batches.values() for each in batch.failed}
     # A picture says nothing about a person, so it is no input by itself.
     telling = [
@@ -99,12 +102,10 @@ def _featured(found: Batch[Case], job: Job, table: FeatureTable | None) -> Obser
     )
 
 
-def expert_inputs(
-    expert: ExpertName, cases: Mapping[str, Case], job: Job, table: FeatureTable | None = None
-) -> Batch[Input | None]:
+def expert_inputs(expert: ExpertName, cases: Mapping[str, Case], job: Job) -> Batch[Input | None]:
     """One expert's inputs. Recordings that share a view, as of a picture, share one input."""
     if expert == "table":
-        rows = {name: np.array(table.rows[name]) for name in cases if table and name in table.rows}
+        rows = {name: np.array(case.row) for name, case in cases.items()}
         return Batch(
             {name: Input(row) for name, row in rows.items() if not np.isnan(row).all()}, ()
         )

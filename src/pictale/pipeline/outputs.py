@@ -80,7 +80,13 @@ class Output:
         self._record(stage, ledger, old | new if self.accumulates else new)
 
     def _check(self, digests: Mapping[str, str | None]) -> None:
-        own = self._ledger().get(self.command, {})
+        ledger = self._ledger()
+        if "train" in (commands := {*ledger, self.command}) and len(commands) > 1:
+            raise InputError(
+                f"{self.folder} cannot hold both a model and results, since a model's folder is "
+                "shared and must name no participant: choose another --out"
+            )
+        own = ledger.get(self.command, {})
         for name, digest in digests.items():
             path = self.folder / name
             if not self._is_inside(name):

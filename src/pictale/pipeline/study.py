@@ -30,7 +30,7 @@ class Study:
     def for_training(source: PathLike, job: Job) -> "Study":
         corpus = read_corpus(Path(source), required=("participant", "label"))
         cohort = select_cohort(corpus, job.positive, job.negative, job.visits)
-        unusable, notes = _checked(corpus, job)
+        unusable, notes = _checked(corpus, cohort, job)
         usable = (each for each in cohort.recordings if each.name not in unusable)
         _require_both_sides(usable, cohort.sides, corpus, unusable.values())
         return Study(corpus, cohort, notes)
@@ -45,7 +45,7 @@ class Study:
                 f"{corpus.source} has no one labelled {sides.positive_name} or "
                 f"{sides.negative_name}: name its labels with --positive and --negative"
             )
-        return Study(corpus, cohort, _checked(corpus, job)[1])
+        return Study(corpus, cohort, _checked(corpus, cohort, job)[1])
 
     @property
     def title(self) -> str:
@@ -128,7 +128,7 @@ def refuse_shared_audio(cases: Iterable[Case]) -> None:
                 )
 
 
-def _checked(corpus: Corpus, job: Job) -> tuple[dict[str, str], tuple[str, ...]]:
+def _checked(corpus: Corpus, cohort: Cohort, job: Job) -> tuple[dict[str, str], tuple[str, ...]]:
     """The recordings whose files cannot be read, with the reasons, and the other warnings."""
     if job.recipe.experts == ("table",):
         return {}, ()
@@ -137,7 +137,8 @@ def _checked(corpus: Corpus, job: Job) -> tuple[dict[str, str], tuple[str, ...]]
             corpus, recordings=tuple(replace(r, transcript=None) for r in corpus.recordings)
         )
     findings = examine(corpus)
-    refuse(corpus.source, findings.problems)
+    shared = findings.shared_audio({each.name for each in cohort.recordings})
+    refuse(corpus.source, (*findings.problems, *shared))
     unusable = {each.recording: each.reason for each in findings.unusable}
     told_later = {*unusable.values(), *(each.reason for each in corpus.excluded)}
     warnings = [str(each) for each in findings.problems if each.message not in told_later]

@@ -1,7 +1,7 @@
 """The ways to test a model: across folds, on another corpus, or as it was saved."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -92,7 +92,10 @@ def train_then_test(study: Study, test: PathLike, job: Job) -> Trial:
     notes += _told(job, *_remarks(training, job, splits))
     outcomes = run_splits(observed, sides, splits, job.recipe, job.bench)
     prevalence = _assumed_prevalence(training.targets(sides), job)
-    return Trial(outcomes, [(study, training), (other, testing)], notes, prevalence)
+    seen = _seen(testing, (case.digest for case in training.cases))
+    return Trial(
+        outcomes, [(study, training), (other, testing)], notes, prevalence, seen_in_training=seen
+    )
 
 
 def score_saved(
@@ -109,6 +112,11 @@ def score_saved(
         positive=job.positive or model.sides.positive,
         negative=job.negative or model.sides.negative,
     )
+    if True in map(model.sides.of, sides.negative) or False in map(model.sides.of, sides.positive):
+        raise InputError(
+            f"the model tells {model.sides.positive_name} (--positive) from "
+            f"{model.sides.negative_name} (--negative): a label cannot change sides"
+        )
     study = Study.for_testing(corpus, sides, job)
     require_covariates(study, covariates)
     table, table_notes = table_for(model, job, study.corpus.recordings)
@@ -122,15 +130,19 @@ def score_saved(
         notes += _told(job, f"{count} recordings are unlike the training data. Of one: {example}.")
     judged = Judgement.merge([model.detector.judge(observed.features)], np.stack)
     splits = splitting.train_then_test(0, len(observed.cases))
-    known = set(model.reference.digests)
     return Trial(
         Outcomes(observed.cases, sides, job.recipe, splits, judged),
         [(study, observed)],
         notes,
         model.detector.decision.prevalence,
-        seen_in_training=sum(bool(c.sound and c.sound.digest in known) for c in observed.cases),
+        seen_in_training=_seen(observed, model.reference.digests),
         is_synthetic=model.is_synthetic,
     )
+
+
+def _seen(tested: Observed, trained_on: Iterable[str | None]) -> int:
+    digests = set(filter(None, trained_on))
+    return sum(case.digest in digests for case in tested.cases)
 
 
 def _some(observed: Observed, study: Study) -> Observed:

@@ -61,6 +61,8 @@ def headline(ablation: Ablation) -> str:
         for name, x in gains.items()
         if x.low > 0 or x.high < 0
     ]
+    if not gains:
+        return "No addition to a baseline could be run."
     tried = f"Of {counted(len(gains), 'addition')} to a baseline"
     if not clear:
         return f"{tried}, none changes UAR by recording by more than noise."

@@ -1,8 +1,9 @@
 """A methods paragraph that says what this run did, ready for a paper."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from pictale.evaluation.intervals import RESAMPLES
+from pictale.evaluation.population import Group
 from pictale.evaluation.result import Evaluation
 from pictale.evaluation.splits import Splits
 from pictale.extractors import acoustic, markers
@@ -33,15 +34,24 @@ def protocol(splits: Splits) -> str:
 
 
 def _data(evaluation: Evaluation) -> Iterator[str]:
-    counts, sides, made = evaluation.metrics.counts, evaluation.sides, evaluation.provenance
+    made, training = evaluation.provenance, evaluation.training_population
     noun = "synthetic recording" if made.is_synthetic else "recording"
-    sizes = f"{counts.positive} {sides.positive_name}, {counts.negative} {sides.negative_name}"
+    people = len({each.participant for each in evaluation.predictions})
+    tested = f"{counted(len(evaluation.splits.tested), noun)} of {counted(people, 'participant')}"
     yield (
-        f"We analysed {counted(counts.recordings, noun)} of "
-        f"{counted(counts.participants, 'participant')} ({sizes}) "
-        f"with pictale {made.versions['pictale']}, which "
-        "implements the method of Qi et al. (2025, arXiv:2505.17067)."
+        f"We analysed {tested} ({_sizes(evaluation.population)}) with pictale "
+        f"{made.versions['pictale']}, which implements the method of Qi et al. (2025, "
+        "arXiv:2505.17067)."
     )
+    if sum(group.participants for group in evaluation.population.values()) > people:
+        yield "Someone whose label changed between visits is counted under each label."
+    if training:
+        recordings = counted(sum(group.recordings for group in training.values()), noun)
+        yield f"The model was trained on {recordings} of other participants ({_sizes(training)})."
+
+
+def _sizes(population: Mapping[str, Group]) -> str:
+    return ", ".join(f"{label}: {group.participants}" for label, group in population.items())
 
 
 def _features(evaluation: Evaluation) -> Iterator[str]:
@@ -103,6 +113,8 @@ def _validation(evaluation: Evaluation) -> Iterator[str]:
 
 def _scores(evaluation: Evaluation) -> Iterator[str]:
     yield "A participant's score at a visit is the mean log-odds of their recordings."
+    if not evaluation.metrics.counts.participants:
+        return
     is_widened = evaluation.splits.kind == "cross-validation"
     widened = ", widened by Nadeau and Bengio's (2003) correction" if is_widened else ""
     yield f"95% intervals come from {RESAMPLES:,} resamples of the participants{widened}."

@@ -70,7 +70,9 @@ def headline(prediction: Prediction) -> str:
         f"{count} more like {side}" if side else f"{count} without a verdict"
         for side, count in verdicts.most_common()
     ]
-    return f"Results for {counted(verdicts.total(), 'participant')}: {listed(parts)}."
+    people = len({each.participant for each in prediction.participants})
+    visits = f"{counted(verdicts.total(), 'visit')} of " if verdicts.total() > people else ""
+    return f"Results for {visits}{counted(people, 'participant')}: {listed(parts)}."
 
 
 def participant_page(prediction: Prediction, result: ParticipantResult) -> str:

@@ -99,14 +99,17 @@ def _audit(metrics: Metrics) -> Iterator[str]:
         else:
             holds = "holds up" if beats_chance(within) else "is not shown to hold up"
             verdict = f"Among {alike}, the model {holds}: AUC {scored(within)}"
-        yield f"Flagged: {name} alone predicts the label, AUC {scored(each.auc)}. {verdict}."
+        yield (
+            f"Flagged: {name} is linked to the label, and alone has an AUC of "
+            f"{scored(each.auc)}. {verdict}."
+        )
 
 
 def _covariates(metrics: Metrics) -> Iterator[str]:
     if added := metrics.covariates:
-        adds = "adds" if added.auc_change.low > 0 else "is not shown to add"
+        adds = "raises" if added.auc_change.low > 0 else "is not shown to raise"
         yield (
-            f"Speech {adds} to {listed(map(column_name, added.names))}: the AUC goes from "
+            f"Speech {adds} the AUC of {listed(map(column_name, added.names))}: it goes from "
             f"{number(added.auc.value)} to {number(added.auc_with_speech.value)}, a change of "
             f"{scored(added.auc_change)}, and the Brier score changes by "
             f"{scored(added.brier_change, '.3f')}."

@@ -247,3 +247,8 @@ def test_overlapping_cuts_under_two_participants_are_refused(tmp_path):
     rows[1] |= {"path": "r0.wav", "start": 0.1}
     with pytest.raises(pictale.InputError, match="row 3: 1 has the audio of 0"):
         pictale.evaluate(write_rows(manifest, rows), experts="acoustic")
+
+
+def test_a_corpus_own_speaker_times_are_used(tmp_path):
+    result = pictale.evaluate(mockups.adresso(tmp_path), experts="acoustic", language="en", folds=2)
+    assert all(group.time_removed.mean > 0.5 for group in result.population.values())

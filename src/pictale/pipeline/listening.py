@@ -123,6 +123,8 @@ def understand(
 
 
 def _supplied_roles(found: Findings, cut: Span) -> Roles | None:
+    if (clip := found.recording.audio) and clip.omit:  # A corpus's own table of speaker times.
+        return Roles(interviewer=clip.omit)
     if found.recording.speakers:
         return from_rttm(found.recording.speakers, found.recording, cut, speaker_named)
     return from_turns(found.transcript, cut) if found.transcript else None

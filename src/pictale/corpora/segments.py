@@ -16,12 +16,16 @@ def interviewer_spans(path: Path) -> tuple[Span, ...]:
     if not any(row.cells.get("speaker", "").upper() == "PAR" for row in rows):
         raise InputError(f"{path} has no row whose speaker is PAR")
     numbers = Numbers(frozenset("."))
-    spans = []
-    for row in (row for row in rows if row.cells.get("speaker", "").upper() != "PAR"):
+    spans, latest = [], 0.0
+    for row in rows:
+        is_participant = row.cells.get("speaker", "").upper() == "PAR"
         try:
             begin, end = (numbers.read(row.cells.get(key, "")) / 1000 for key in ("begin", "end"))
         except ValueError:
             raise InputError(f"{row.origin}: begin and end must be milliseconds") from None
-        if begin < end:
+        latest = max(latest, end)
+        if begin < end and not is_participant:
             spans.append(Span(begin, end))
+    if latest < 1:
+        raise InputError(f"{path} ends within a second: its times must be milliseconds")
     return tuple(sorted(spans, key=lambda span: span.start))

@@ -24,8 +24,9 @@ _LONGEST_WORD = 4
 """More Chinese characters than this without a space are a phrase."""
 _TYPESET = str.maketrans("‘’–", "''-", "\u200b\ufeff\u00ad")
 _REMARK = re.compile(
-    r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|【[^【】]*】|\((?:[\d.:]+ ?(?:s|secs?|seconds?)?"
-    r"|(?:long |short )?(?:pause|laugh|cough|sigh|inaudible|unintelligible|noise|buzzer)[^()]*)\)",
+    r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|【[^【】]*】|[(（](?:[\d.:]+ ?(?:s|secs?|seconds?|秒)?"
+    r"|(?:long |short )?(?:pause|laugh|cough|sigh|clears|inaudible|unintelligible|noise|buzzer"
+    r"|[大微]?笑|咳|停[顿頓]|沉默|[叹嘆]|[听聽]不清|[杂雜噪]音|清嗓)[^()（）]*)[)）]",
     re.IGNORECASE,
 )
 """Such as `[laughs]`, `<noise>` or `(3 seconds)`."""
@@ -34,6 +35,12 @@ _REMARK = re.compile(
 def speaker_named(name: str) -> Speaker | None:
     """Who is meant by a name such as `Patient`, `INV` or `Interviewer 2`."""
     return _SPEAKERS.get(name.casefold().strip("0123456789 _"))
+
+
+def looks_chinese(text: str) -> bool:
+    """Whether most of its letters are Chinese characters, with none of Japanese's kana."""
+    characters = _CHARACTER.findall(text)
+    return 2 * len(characters) > sum(map(str.isalpha, text)) and min(characters) >= "\u3400"
 
 
 def is_word(token: str) -> bool:

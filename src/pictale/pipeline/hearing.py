@@ -70,7 +70,8 @@ def hear(
 ) -> Batch[Heard]:
     """Find each recording's speech, speakers and language and, if `words`, its transcript."""
     by_name = {recording.name: recording for recording in recordings}
-    looked = bench.map("Finding speech", partial(look, bench.cache, recipe), by_name)
+    title = "Finding speech" if any(each.audio for each in recordings) else "Reading"
+    looked = bench.map(title, partial(look, bench.cache, recipe), by_name)
     study = _Study(bench, looked.done, list(looked.failed))
     study.share_languages(recordings)
     _tell_voices(study)

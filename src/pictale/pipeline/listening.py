@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pictale import audio
 from pictale.cache import Cache
 from pictale.formats import read_transcript
-from pictale.formats.prose import speaker_named
+from pictale.formats.prose import looks_chinese, speaker_named
 from pictale.recipe import Recipe
 from pictale.records import Clip, Recording, Span
 from pictale.transcript import Speaker, Transcript
@@ -61,7 +61,7 @@ def look(cache: Cache, recipe: Recipe, recording: Recording) -> Findings:
     transcript = read_transcript(recording) if recording.transcript else None
     found = Findings(recording, transcript).in_language(transcript.language if transcript else None)
     if recording.audio is None:
-        return found
+        return found.in_language("zh" if transcript and looks_chinese(transcript.text) else None)
     clip = _whole(recording)
 
     def compute() -> _Activity:

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,9 +15,10 @@ from pictale.cache import file_digest
 from pictale.errors import InputError, PictaleError
 
 _LEDGER, _LOCK, _STAGE = ".pictale.json", ".pictale.lock", ".pictale.part"
+_SOURCES = "sources"
 
 Ledger = dict[str, dict[str, list[str]]]
-"""By command and file name, the digests of what pictale has written in a folder."""
+"""By command and file name, the digests of what pictale wrote. Under `_SOURCES`, marks."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Output:
     command: str
     accumulates: bool = False
     """Whether files from earlier runs stay, as transcripts do. If not, a run replaces them."""
+    sources: Mapping[str, list[str]] = field(default_factory=dict)
+    """By file name without its ending, the marks of what it is made from.
+
+    Files whose source shares no mark with the new one are of something else, and are kept.
+    """
 
     def reserve(self, names: Iterable[str]) -> None:
         """Fail now, before the work is done, if these files could not be written."""
@@ -64,6 +70,8 @@ class Output:
 
     def _swap(self, stage: Path, digests: Mapping[str, str]) -> None:
         ledger = self._ledger()
+        if self.sources:
+            ledger[_SOURCES] = {**ledger.get(_SOURCES, {}), **self.sources}
         old = ledger.get(self.command, {})
         new = {name: [digest] for name, digest in digests.items()}
         # Until the swap ends, the ledger claims both, so a run after a kill may replace either.
@@ -87,6 +95,14 @@ class Output:
                 "shared and must name no participant: choose another --out"
             )
         own = ledger.get(self.command, {})
+        for name in own:
+            stem = name.rpartition(".")[0]
+            old, new = ledger.get(_SOURCES, {}).get(stem), self.sources.get(stem)
+            if old and new and set(old).isdisjoint(new) and (self.folder / name).exists():
+                raise InputError(
+                    f"{self.folder / name} is of another recording with the same name, and is "
+                    "kept: choose another --out, or give both in one call"
+                )
         for name, digest in digests.items():
             path = self.folder / name
             if not self._is_inside(name):

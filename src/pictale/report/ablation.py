@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from functools import partial
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -101,13 +102,13 @@ def _scores(ablation: Ablation, rows: Sequence[Row], unit: Unit, metric: str) ->
     titles = (
         group_name(column, group) if column else "Everyone" for group, column in groups.items()
     )
-    body = [line for row in rows for line in lines(row)]
+    body: list[tuple[Entry, ...]] = [line for row in rows for line in lines(row)]
     quiet = frozenset(index for index, line in enumerate(body) if line[0] == "published")
     return Table((f"{_METRICS[metric]}, %", *titles, "Gain"), body, quiet=quiet, form=_PERCENT)
 
 
 def _gaps(ablation: Ablation) -> Table:
-    rows = [
+    rows: list[tuple[Entry, ...]] = [
         (f"By {gap.column}", *map(_percent, (gap.without_product, gap.with_product, gap.change)))
         for gap in ablation.gaps
     ]
@@ -181,7 +182,7 @@ def _encoders(rows: Sequence[Row], metric: str, axes: Axes) -> None:
 def _embedding(embedding: Embedding, axes: Axes) -> None:
     pictures = sorted({picture for _, _, picture, _ in embedding.points})
     for index, picture in enumerate(pictures):
-        style = {
+        style: dict[str, Any] = {
             "color": _COLOURS[index % len(_COLOURS)],
             "marker": _MARKERS[index % len(_MARKERS)],
         }

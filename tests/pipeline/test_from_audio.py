@@ -59,6 +59,11 @@ def clips(folder, count=8, change=lambda samples, _: samples):
     return write_rows(folder / "manifest.csv", rows)
 
 
+def heed_ctrl_c():
+    """A job in the background is born ignoring it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def cache_state(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
 
@@ -219,7 +224,9 @@ def test_after_a_kill_at_any_stage_the_next_run_gives_the_same_predictions(tmp_p
         ("features", signal.SIGINT),
         ("folds", signal.SIGKILL),
     ):
-        with subprocess.Popen(command(*arguments), stderr=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            command(*arguments), stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+        ) as process:
             while not any(cache.glob(f"{stage}/*/*")) and process.poll() is None:
                 time.sleep(0.01)
             process.send_signal(how)

@@ -41,7 +41,7 @@ def test_tokens_are_the_words_as_spoken(text, language, expected):
         ("um the boy's falling and he didn't wash a dish", "en", "boy fall wash dish"),
         ("嗯那个男孩儿和孩子们在偷她的饼干", "zh", "男孩 孩子 偷 饼干"),
         ("e os meninos não encontraram o cachorro", "pt", "menino encontrar cachorro"),
-        ("小猫趴著睡觉", "zh", "小猫 趴 睡觉"),
+        ("小猫盯著小鸟", "zh", "小猫 盯 小鸟"),
         ("elas foram pra rua", "pt", "rua"),
         ("το αγόρι της", "el", "αγόρι"),
         ("the boys", None, "the boys"),

@@ -39,10 +39,11 @@ class WhisperEncoder(Encoder):
         super().__init__()
         model.layers = model.layers[: depth(spec.layer, len(model.layers))]
         self.model, self.mels, self.pad, self.spread = model, mels, spec.pad, spec.spread
-        self.longest = 2 * model.config.max_source_positions
+        # Attention costs the square of a window's length, so unpadded ones are kept shorter.
+        self.longest = 2 * model.config.max_source_positions // (1 if spec.pad else 2)
         self.frame_width = model.config.d_model
-        # Ten minutes with whisper-tiny, which is about 3 GB, and less with a larger model.
-        self.kept_length = 600 * _MEL_RATE * (384 * 4) // (self.frame_width * len(model.layers))
+        # Eight minutes with whisper-tiny, which is about 3 GB, and less with a larger model.
+        self.kept_length = 480 * _MEL_RATE * (384 * 4) // (self.frame_width * len(model.layers))
 
     def prepare(self, source: Samples) -> NDArray[Any]:
         # How loud a file is tells of the microphone and its distance, which must not count.

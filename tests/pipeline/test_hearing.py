@@ -134,7 +134,7 @@ def test_a_supplied_transcript_gets_one_script_and_the_audios_pauses(recording, 
     assert transcript.text == "".join(w.text for w in transcript.words) == "伦敦位列众城市之首"
     assert any(pause.duration > 4 for pause in transcript.pauses)
     alone = hear_one(Recording("a", transcript=text), NO_WHISPER, bench)
-    assert (alone.recording.language, alone.duration, alone.transcript.pauses) == (None, None, ())
+    assert (alone.recording.language, alone.duration, alone.transcript.pauses) == ("zh", None, ())
 
 
 def test_a_bad_file_fails_alone_and_silence_is_no_failure(tmp_path, bench):

@@ -52,9 +52,8 @@ def train_learner(
                 for name in CONTRASTED
                 if name in opinions.hidden
             ]
-            optimiser.zero_grad()
             total_loss(classification, described, recipe.loss).backward()  # type: ignore[no-untyped-call]
             optimiser.step()
+            optimiser.zero_grad()
             on_step()
-    optimiser.zero_grad()
     return learner.eval()

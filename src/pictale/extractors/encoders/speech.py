@@ -42,8 +42,8 @@ class WhisperEncoder(Encoder):
         # Attention costs the square of a window's length, so unpadded ones are kept shorter.
         self.longest = 2 * model.config.max_source_positions // (1 if spec.pad else 2)
         self.frame_width = model.config.d_model
-        # Eight minutes with whisper-tiny, which is about 3 GB, and less with a larger model.
-        self.kept_length = 480 * _MEL_RATE * (384 * 4) // (self.frame_width * len(model.layers))
+        # Four minutes with whisper-tiny, which is about 2 GB, and less with a larger model.
+        self.kept_length = 240 * _MEL_RATE * (384 * 4) // (self.frame_width * len(model.layers))
 
     def prepare(self, source: Samples) -> NDArray[Any]:
         # How loud a file is tells of the microphone and its distance, which must not count.

@@ -28,7 +28,7 @@ def load(spec: EncoderSpec) -> Encoder:
 
 class TextEncoder(Encoder):
     group_length = 1024
-    kept_length = 1536
+    kept_length = 1024
 
     def __init__(self, model: Any, tokenizer: Any, layer: int) -> None:
         super().__init__()

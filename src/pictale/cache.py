@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import hashlib
 import json
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, TypeAdapter
 
 from pictale.errors import RecordingError
+from pictale.replacing import replacing
 
 T = TypeVar("T")
 Arrays = dict[str, NDArray[Any]]
@@ -73,9 +73,9 @@ class Cache:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (step / ".gitignore").exists():
             (step / ".gitignore").write_text("*\n")
-        with tempfile.NamedTemporaryFile(dir=entry.parent, suffix=".part", delete=False) as part:
-            part.write(content)
-        Path(part.name).replace(entry)
+        with replacing(entry) as part:
+            part.touch(0o600)
+            part.write_bytes(content)
 
 
 def fingerprint(key: object) -> str:

@@ -19,3 +19,8 @@ class ModelUnavailableError(InputError):
 
 class RecordingError(PictaleError):
     """One recording cannot be used. The others go on."""
+
+
+def first_line(error: Exception) -> str:
+    """What a library's error says, without the pages of advice that may follow."""
+    return str(error).strip().partition("\n")[0].rstrip(".")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from pictale.cache import fingerprint
-from pictale.errors import ModelUnavailableError
+from pictale.errors import ModelUnavailableError, first_line
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -76,8 +76,7 @@ def _from_hub(name: str, revision: str | None) -> Pretrained:
         folder = _downloaded(name, revision) or _download(name, revision)
     except Exception as error:  # The hub's errors and its HTTP client's share no other base.
         answer = getattr(error.__cause__ or error, "response", None)
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        cause = cause if answer is None else f"the hub answered {answer.status_code}"
+        cause = first_line(error) if answer is None else f"the hub answered {answer.status_code}"
         raise ModelUnavailableError(
             f"the model {name} could not be downloaded ({cause})",
             f"Check its name and the network. Or run `hf download {name} --local-dir FOLDER` on "

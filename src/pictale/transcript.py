@@ -8,7 +8,7 @@ from pictale.records import Span
 Speaker = Literal["participant", "interviewer"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Word:
     """One word as spoken. A supplied transcript may lack its times."""
 

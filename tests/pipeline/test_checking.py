@@ -199,3 +199,10 @@ def test_the_command_writes_a_manifest(bare):
     )
     assert f"Wrote {bare}/audio/manifest.csv" in result.stdout
     assert read_corpus(bare / "audio").recordings[0].label == "MCI"
+
+
+def test_a_take_that_was_broken_off_is_named(tmp_path):
+    (study(tmp_path) / ".p3.wav.unfinished").touch()
+    found = check(tmp_path)
+    assert found.can_evaluate
+    assert lines(found).startswith("manifest.csv, row 5: p3 was broken off")

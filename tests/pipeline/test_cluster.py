@@ -134,7 +134,7 @@ def test_predictions_are_those_of_one_machine_though_a_worker_is_killed(cluster,
 
     def entries(cache):
         files = (tmp_path / cache).glob("*/*/*")
-        return {file.name: file.read_bytes() for file in files if file.suffix != ".part"}
+        return {file.name: file.read_bytes() for file in files if not file.name.startswith(".part")}
 
     def whispers():
         import gc
@@ -155,7 +155,7 @@ def test_a_bad_recording_is_excluded_as_on_one_machine(bench, tmp_path):
     recordings = [Recording(name, Clip(tmp_path / name)) for name in ("bad.wav", "absent.wav")]
     heard = hear(recordings, SMALL, bench, words=False)
     assert len(heard.failed) == 2
-    assert heard == hear(recordings, SMALL, bench.here(), words=False)
+    assert heard == hear(recordings, SMALL, bench.here(most_jobs=2), words=False)
 
 
 def test_a_file_that_workers_cannot_see_stops_the_job(bench, private):

@@ -54,6 +54,11 @@ def absolute(path: Path) -> Path:
     return path.parent.resolve() / path.name if ".." in path.parts[:-1] else path.absolute()
 
 
+def unfinished_mark(take: Path) -> Path:
+    """An empty file that lies beside a take until it is finished, and so outlasts a crash."""
+    return take.parent / f".{take.name}.unfinished"
+
+
 def children(folder: Path) -> list[Path]:
     """What a folder holds, less hidden files and what Office and macOS leave behind."""
     try:

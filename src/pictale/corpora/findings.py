@@ -1,8 +1,6 @@
 """Looks through a corpus's files, from their headers, for what would spoil a study."""
 
 import functools
-import math
-from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,16 +8,12 @@ from pathlib import Path
 
 from pictale import audio
 from pictale.cache import file_digest
+from pictale.corpora.equipment import equipment_by_label
+from pictale.corpora.files import unfinished_mark
 from pictale.corpora.rows import grouped
 from pictale.errors import RecordingError
 from pictale.formats import read_transcript
 from pictale.records import Corpus, Exclusion, Problem, Recording
-
-_EQUIPMENT: dict[str, Callable[[audio.Header], str]] = {
-    "sample rate": lambda header: f"{header.sample_rate} Hz",
-    "codec": lambda header: header.codec,
-    "number of channels": lambda header: f"{header.channels}-channel",
-}
 
 
 @dataclass(frozen=True)
@@ -64,9 +58,8 @@ def examine(corpus: Corpus) -> Findings:
             faults.append((recording, str(error)))
         faults += ((recording, fault) for fault in _other_faults(recording))
     copies = tuple(_copies(corpus.recordings))
-    overlaps = [
-        pair for pair in _overlaps([each for each, _ in heard], seconds) if pair not in copies
-    ]
+    audible, copied = [each for each, _ in heard], {(a.name, b.name) for a, b in copies}
+    overlaps = [(a, b) for a, b in _overlaps(audible, seconds) if (a.name, b.name) not in copied]
     problems = (
         *corpus.problems,
         *(Problem(each.recording, each.reason, stops=False) for each in corpus.excluded),
@@ -75,7 +68,8 @@ def examine(corpus: Corpus) -> Findings:
         *_gaps(corpus.recordings),
         *_disagreements(corpus.recordings),
         *_lookalikes(corpus.recordings),
-        *_equipment_by_label(corpus.source.name, heard),
+        *_broken_off(audible),
+        *equipment_by_label(corpus.source.name, heard),
     )
     reasons = {recording.name: fault for recording, fault in reversed(faults)}
     unusable = tuple(Exclusion(name, reason) for name, reason in reversed(reasons.items()))
@@ -171,37 +165,8 @@ def _lookalikes(recordings: Sequence[Recording]) -> Iterator[Problem]:
             yield _warning(other, f"{message}: if they are one, spell them alike")
 
 
-def _equipment_by_label(
-    where: str, heard: Sequence[tuple[Recording, audio.Header]]
-) -> Iterator[Problem]:
-    for quality, describe in _EQUIPMENT.items():
-        # A person counts once, however many recordings they made.
-        cases = {(r.person, r.label, describe(header)) for r, header in heard if r.label}
-        pairs = Counter((label, value) for _, label, value in cases)
-        labels = Counter(label for _, label, _ in cases)
-        values = Counter(value for _, _, value in cases)
-        total = len(cases)
-        links = {
-            (label, value): _correlation(both, labels[label], values[value], total)
-            for (label, value), both in sorted(pairs.items())
-        }
-        if links and _is_telling(max(links.values()), total):
-            label, value = max(links, key=links.__getitem__)
-            both = pairs[label, value]
-            message = (
-                f"the label lines up with the {quality}: {both} of {labels[label]} {label} "
-                f"participants have {value} audio, against {values[value] - both} of "
-                f"{total - labels[label]} others. A model can learn the equipment, not the speech"
-            )
-            yield Problem(where, message, stops=False)
-
-
-def _correlation(both: int, first: int, second: int, total: int) -> float:
-    """The phi coefficient of two properties, from how many cases have each and both."""
-    spread = first * (total - first) * second * (total - second)
-    return (total * both - first * second) / math.sqrt(spread) if spread else 0.0
-
-
-def _is_telling(phi: float, cases: int) -> bool:
-    """A link that is perfect, or else of some size and unlikely by chance (chi-squared, 1%)."""
-    return (phi > 0.999 and cases >= 4) or (phi >= 0.3 and cases * phi**2 >= 6.63)
+def _broken_off(recordings: Sequence[Recording]) -> Iterator[Problem]:
+    for each in recordings:
+        if each.audio and unfinished_mark(each.audio.path).exists():
+            advice = "record it again, or choose Keep it on the study page"
+            yield _warning(each, f"{each.name} was broken off while it was recorded: {advice}")

@@ -28,7 +28,7 @@ class Outcomes:
     held_out: Mapping[tuple[int, int], Floats] = field(default_factory=dict)
     """By repeat and fold: the training cases' log-odds from the inner folds that left them out."""
     hidden: Mapping[ExpertName, Floats] = field(default_factory=dict)
-    """Every case's hidden layers, under the first fold's model."""
+    """Every case's hidden layers, under the first fold's model, if they were asked for."""
 
     @cached_property
     def targets(self) -> Targets:

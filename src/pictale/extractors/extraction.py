@@ -1,5 +1,7 @@
 """Turns a view into an expert's input, once."""
 
+import sys
+
 import numpy as np
 
 from pictale.cache import Arrays, Cache
@@ -31,4 +33,5 @@ def extract(view: View, *, fine_tune: bool, cache: Cache, device: str) -> Input 
     stored = cache.arrays("features", (VERSION, type(view).__name__, view, bool(pending)), compute)
     if not stored:
         return None
-    return Input(stored["values"], tuple(stored["words"].tobytes().decode().split()), pending)
+    words = map(sys.intern, stored["words"].tobytes().decode().split())
+    return Input(stored["values"], tuple(words), pending)

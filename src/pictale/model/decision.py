@@ -6,8 +6,10 @@ import numpy as np
 from scipy.special import logit
 
 from pictale.model.calibration import Calibration
+from pictale.model.folds import inner_fold_count
 from pictale.model.scaling import Languages
 from pictale.model.targets import Floats, Targets
+from pictale.recipe import Recipe
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,14 @@ class Decision:
 
     @staticmethod
     def fit(
-        factors: Floats, alone: Floats, targets: Targets, languages: Languages, sensitivity: float
+        factors: Floats, alone: Floats, targets: Targets, languages: Languages, recipe: Recipe
     ) -> "Decision":
         """From the log-odds that learners gave to people whom they were not trained on.
 
-        Without a wanted `sensitivity`, the threshold is the prevalence, which suits UAR.
+        Without a wanted sensitivity, the threshold is the prevalence, which suits UAR.
         """
-        positive = targets.by_visit().positive
-        prevalence = float(positive.mean())
+        positive, sensitivity = targets.by_visit().positive, recipe.training.sensitivity
+        prevalence = assumed_prevalence(targets, recipe)
         prior = float(logit(prevalence))
         together = Calibration.fit(factors, targets, languages, together=True)
         each = Calibration.fit(alone, targets, languages, together=False)
@@ -60,3 +62,10 @@ class Decision:
         return replace(
             self, prevalence=prevalence, prior=self.prior + shift, threshold=self.threshold + shift
         )
+
+
+def assumed_prevalence(targets: Targets, recipe: Recipe) -> float:
+    """The share of positives that the probabilities of a model of these recordings assume."""
+    if inner_fold_count(targets, recipe) > 1:
+        return float(targets.by_visit().positive.mean())
+    return 0.5 if recipe.loss.balance else float(targets.positive.mean())

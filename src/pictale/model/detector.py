@@ -9,7 +9,7 @@ import torch
 
 from pictale.errors import InputError
 from pictale.extractors.inputs import Features
-from pictale.model.decision import Decision
+from pictale.model.decision import Decision, assumed_prevalence
 from pictale.model.folds import assign_folds, inner_fold_count
 from pictale.model.judgement import Judgement
 from pictale.model.learner import Learner, LogOdds, shape_of
@@ -90,12 +90,12 @@ def fit_detector(
             )
         )
     if count == 1:
-        prevalence = 0.5 if recipe.loss.balance else float(targets.positive.mean())
+        prevalence = assumed_prevalence(targets, recipe)
         decision = Decision.uncalibrated(len(learners[0].network.factors), len(shape), prevalence)
         held_out = np.full(len(targets), np.nan)
     else:
         factors, alone = _held_out(learners, features, folds, batch_size)
-        decision = Decision.fit(factors, alone, targets, languages, recipe.training.sensitivity)
+        decision = Decision.fit(factors, alone, targets, languages, recipe)
         held_out = decision.log_odds(factors, languages)
     regression = None
     if not np.isnan(targets.mmse).all():

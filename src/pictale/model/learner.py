@@ -35,7 +35,7 @@ class Minibatch(NamedTuple):
     present: dict[ExpertName, Tensor]
 
     def arrays(self) -> dict[ExpertName, Floats]:
-        return {name: each.double().cpu().numpy() for name, each in self.vectors.items()}
+        return {name: each.cpu().numpy() for name, each in self.vectors.items()}
 
 
 class LogOdds(NamedTuple):
@@ -90,9 +90,8 @@ class Learner(nn.Module):
     @torch.no_grad()
     def read_all(self, features: Features, batch_size: int) -> Minibatch:
         """What the network reads of every recording."""
-        read = self.reader(features)
         batches = torch.split(torch.arange(len(features), device=self.device), batch_size)
-        fields = zip(*map(read, batches), strict=True)
+        fields = zip(*map(self.reader(features), batches), strict=True)
         return Minibatch(
             *({name: torch.cat([part[name] for part in f]) for name in self.shape} for f in fields)
         )

@@ -39,7 +39,8 @@ class Vocabulary:
             row[[columns[word] for word in counts]] = 1 + np.log(list(counts.values()))
         matrix *= list(self.rarity.values())
         lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-        return np.asarray(matrix / np.where(lengths > 0, lengths, np.nan))
+        matrix /= np.where(lengths > 0, lengths, np.nan)
+        return matrix
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from pictale.model.scaling import Languages, Scaling
 from pictale.model.targets import Floats, Targets
 from pictale.recipe import ExpertName
 
+_ROWS_AT_ONCE = 256
+
 
 @dataclass(frozen=True)
 class Preparation:
@@ -27,12 +29,10 @@ class Preparation:
         unscaled = Preparation(
             Vocabulary.fit(said("words")), UsualContent.fit(said("markers"), topics)
         )
-        matrices = {name: unscaled.measures(features, name) for name in features.inputs}
-        scalings = {
-            name: Scaling.fit(matrix, languages, in_one_unit=name == "words")
-            for name, matrix in matrices.items()
-            if not np.isnan(matrix).all()
-        }
+        scalings = {}
+        for name in features.inputs:
+            if not np.isnan(matrix := unscaled.measures(features, name)).all():
+                scalings[name] = Scaling.fit(matrix, languages, in_one_unit=name == "words")
         return replace(unscaled, scalings=scalings)
 
     def apply(self, features: Features) -> Features:
@@ -41,13 +41,10 @@ class Preparation:
             name: tuple(each if each and each.encoder else None for each in column)
             for name, column in features.inputs.items()
         }
-        for name, scaling in self.scalings.items():
-            matrix = self.measures(features, name, len(scaling.gain))
-            scaled = scaling.apply(matrix, features.languages).astype(np.float32)
-            inputs[name] = tuple(
-                None if np.isnan(raw).all() else Input(row)
-                for raw, row in zip(matrix, scaled, strict=True)
-            )
+        starts = range(0, len(features), _ROWS_AT_ONCE)
+        blocks = [features.take(range(len(features))[x : x + _ROWS_AT_ONCE]) for x in starts]
+        for name in self.scalings:
+            inputs[name] = tuple(each for block in blocks for each in self._scaled(block, name))
         return replace(features, inputs=inputs)
 
     def measures(self, features: Features, expert: ExpertName, width: int | None = None) -> Floats:
@@ -67,6 +64,13 @@ class Preparation:
         for row, values in rows.items():
             matrix[row, : len(values)] = values[:width]
         return matrix
+
+    def _scaled(self, features: Features, expert: ExpertName) -> Iterator[Input | None]:
+        scaling = self.scalings[expert]
+        matrix = self.measures(features, expert, len(scaling.gain))
+        scaled = scaling.apply(matrix, features.languages).astype(np.float32)
+        for raw, row in zip(matrix, scaled, strict=True):
+            yield None if np.isnan(raw).all() else Input(row)
 
 
 def _given(features: Features, expert: ExpertName) -> Iterator[tuple[int, Input]]:

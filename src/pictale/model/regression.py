@@ -37,7 +37,7 @@ class Regression:
         baseline = float(visits.mmse[chosen].mean())
         scores = visits.mmse[chosen] - baseline
         ridges = {
-            name: _ridge(targets.visit_means(matrix)[chosen], scores)
+            name: _ridge(targets.visit_means(matrix)[chosen].astype(np.float64), scores)
             for name, matrix in vectors.items()
         }
         left_out = np.column_stack([estimates for _, estimates in ridges.values()])

@@ -31,10 +31,12 @@ class Centres:
         return cls(tuple(common.tolist()), {name: tuple(x.tolist()) for name, x in own.items()})
 
     def subtracted(self, matrix: Floats, languages: Languages) -> Floats:
-        rows = {
-            name: np.array(self.by_language.get(name or "", self.common)) for name in {*languages}
-        }
-        return np.asarray(matrix - [rows[language] for language in languages])
+        centred = np.array(matrix, dtype=np.float64)
+        for language in set(languages):
+            is_own = np.array([each == language for each in languages])[:, None]
+            centre = self.by_language.get(language or "", self.common)
+            np.subtract(centred, centre, out=centred, where=is_own)
+        return centred
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,6 @@ class Scaling:
 
 def column_means(matrix: Floats, weights: Floats, otherwise: Floats | float = 0.0) -> Floats:
     """Weighted means that pass over NaN. A column with nothing in it gets `otherwise`."""
-    totals = weights @ ~np.isnan(matrix)
-    return np.where(
-        totals > 0, weights @ np.nan_to_num(matrix) / np.maximum(totals, 1e-12), otherwise
-    )
+    known = ~np.isnan(matrix)
+    totals, sums = weights @ known, weights @ np.where(known, matrix, 0)
+    return np.where(totals > 0, sums / np.maximum(totals, 1e-12), otherwise)

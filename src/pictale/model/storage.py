@@ -11,7 +11,7 @@ import torch
 from pydantic import TypeAdapter
 
 from pictale.cohort import Sides
-from pictale.errors import InputError
+from pictale.errors import InputError, first_line
 from pictale.extractors import extraction
 from pictale.extractors.encoders import EncoderSpec
 from pictale.model.decision import Decision
@@ -107,7 +107,7 @@ def load_model(folder: Path, device: torch.device) -> Model:
     try:
         return _load(folder, device)
     except (ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
-        cause = str(error).partition("\n")[0]
+        cause = first_line(error)
         raise InputError(f"the model in {folder} is damaged ({cause}): copy it again") from error
 
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from pictale.cohort import Sides
 from pictale.records import Recording
@@ -65,9 +66,9 @@ class Targets:
     def visit_means(self, values: Floats) -> Floats:
         """The mean of each visit's rows of `values`, passing over NaN."""
         visit = np.unique(self.visit, return_inverse=True)[1]
-        sums, counts = np.zeros((2, visit.max() + 1, *values.shape[1:]))
-        np.add.at(sums, visit, np.nan_to_num(values))
-        np.add.at(counts, visit, ~np.isnan(values))
+        members = csr_array((np.ones(len(visit), np.float32), (visit, np.arange(len(visit)))))
+        known = ~np.isnan(values)
+        sums, counts = members @ np.where(known, values, 0), members @ known
         return np.asarray(sums / np.where(counts > 0, counts, np.nan))
 
     def balanced_weights(self) -> Floats:

@@ -108,7 +108,8 @@ def _run(
         own = under_recipe(observed, replace(job, recipe=recipe))
     except ModelUnavailableError as error:
         return error.cause
-    return run_splits(own, study.cohort.sides, splits, recipe, job.bench)
+    is_plotted = len(recipe.experts) == 1
+    return run_splits(own, study.cohort.sides, splits, recipe, job.bench, keeps_hidden=is_plotted)
 
 
 def _encoders(given: Mapping[str, str]) -> dict[str, str]:

@@ -16,7 +16,7 @@ from pictale.transcription.spans import shifted, total, without
 
 
 def find_cases(recordings: Sequence[Recording], job: Job, *, words: bool) -> Batch[Case]:
-    heard = heard_as_asked(recordings, job, words=words)
+    heard = hear(job.as_asked(recordings), job.recipe, job.bench, words=words)
     audible = {name: each for name, each in heard.done.items() if each.recording.audio}
     sounds = job.bench.map("Measuring the background", partial(_sound, job.bench.cache), audible)
     cases = {
@@ -25,19 +25,6 @@ def find_cases(recordings: Sequence[Recording], job: Job, *, words: bool) -> Bat
         if name in sounds.done or name not in audible
     }
     return Batch(cases, heard.failed + sounds.failed)
-
-
-def heard_as_asked(recordings: Sequence[Recording], job: Job, *, words: bool) -> Batch[Heard]:
-    """`hear`, under the job's choice of language and transcripts."""
-    asked = [
-        replace(
-            each,
-            language=job.language or each.language,
-            transcript=None if job.transcribes_all else each.transcript,
-        )
-        for each in recordings
-    ]
-    return hear(asked, job.recipe, job.bench, words=words)
 
 
 def _sound(cache: Cache, heard: Heard) -> Sound:

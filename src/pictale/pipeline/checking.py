@@ -11,6 +11,7 @@ from pictale.errors import InputError
 from pictale.options import Names, PathLike, Visits
 from pictale.pipeline.job import choice, names
 from pictale.records import Corpus, Problem, Recording
+from pictale.replacing import replacing
 
 COUNTED = ("label", "language", "sex", "picture")
 
@@ -167,11 +168,9 @@ def _write_new(path: Path, text: str) -> None:
         if path.is_file() and path.read_bytes() == content:
             return
         raise InputError(f"{path} exists, and is never overwritten: remove it, or give --out")
-    part = path.with_name(f".{path.name}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        part.write_bytes(content)
-        part.replace(path)
+        with replacing(path) as part:
+            part.write_bytes(content)
     except OSError as error:
         raise InputError(
             f"{path} cannot be written ({error.strerror}): choose another --out"

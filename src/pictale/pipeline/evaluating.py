@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Unpack, cast
 
+from pictale.case import Case
 from pictale.errors import InputError
 from pictale.evaluation.curves import curves
 from pictale.evaluation.metrics import COVARIATES, Covariate, measure
@@ -73,7 +74,7 @@ def evaluate(
     evaluation = concluded(trial, chosen)
     if output is None:
         return evaluation
-    is_challenge = trial.parts[-1][0].corpus.layout == "TAUKADIAL" and (test or model)
+    is_challenge = trial.study.corpus.layout == "TAUKADIAL" and (test or model)
     submission = submission_files(evaluation.predictions) if is_challenge else {}
     output.publish(submission | evaluation_files(evaluation))
     return replace(evaluation, out=output.folder)
@@ -86,9 +87,11 @@ def demo(out: PathLike | None = "pictale-demo", **options: Unpack[StudyOptions])
 
 
 def concluded(trial: Trial, covariates: Sequence[Covariate] = ()) -> Evaluation:
-    outcomes, studies = trial.outcomes, [study for study, _ in trial.parts]
-    observed = sum((each for _, each in trial.parts[1:]), trial.parts[0][1])
-    tested_study, tested = trial.parts[-1]
+    outcomes, studies, observed = trial.outcomes, [trial.study], trial.tested
+    trained_only: Sequence[Case] = ()
+    if trial.trained_on:
+        study, training = trial.trained_on
+        studies, observed, trained_only = [study, *studies], training + observed, training.cases
     metrics = replace(
         measure(outcomes, covariates),
         leaky=trial.leaky,
@@ -101,12 +104,12 @@ def concluded(trial: Trial, covariates: Sequence[Covariate] = ()) -> Evaluation:
         predictions(outcomes),
         outcomes.sides,
         outcomes.splits,
-        describe(tested.cases),
-        describe([case for _, each in trial.parts[:-1] for case in each.cases]),
-        tested_study.flow(tested),
+        describe(trial.tested.cases),
+        describe(trained_only),
+        trial.study.flow(trial.tested),
         {case.recording.name: case.flags for case in observed.cases if case.flags},
         curves(outcomes),
-        provenance(tested_study.title, observed, outcomes.recipe, trial.notes, is_synthetic),
+        provenance(trial.study.title, observed, outcomes.recipe, trial.notes, is_synthetic),
         trial.prevalence,
         trial.seen_in_training,
     )

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from pictale.model.detector import Detector
 
 _STEPS_TO_ESTIMATE = 3
+_RECORDINGS_AT_ONCE = 20_000
+"""Over the folds that train side by side, since each has its own scaled copy of the features."""
 
 
 @dataclass
@@ -89,10 +91,8 @@ class _Fold:
 def train_model(observed: Observed, sides: Sides, recipe: Recipe, bench: Workbench) -> "Detector":
     """A detector fitted to all the recordings."""
     targets = observed.targets(sides)
-    trainer, everyone = (
-        Trainer.on(bench, observed.features, targets, recipe),
-        np.ones(len(targets), bool),
-    )
+    trainer = Trainer.on(bench, observed.features, targets, recipe)
+    everyone = np.ones(len(targets), bool)
     progress = bench.progress if observed.features.await_encoders else Progress()
     return trainer.fit(everyone, FineTuning(progress, trainer.steps(everyone)))[0]
 
@@ -104,6 +104,8 @@ def run_splits(
     recipe: Recipe,
     bench: Workbench,
     targets: Targets | None = None,
+    *,
+    keeps_hidden: bool = False,
 ) -> Outcomes:
     """Train on all but each fold, and judge that fold. A finished fold is never trained again."""
     features, targets = observed.features, targets or observed.targets(sides)
@@ -113,7 +115,8 @@ def run_splits(
     )
     study = fingerprint((judgement.VERSION, features, targets, settings))
     folds = {
-        (repeat, fold): _Fold(study, tested, repeat == fold == 0) for repeat, fold, tested in splits
+        (repeat, fold): _Fold(study, tested, keeps_hidden and repeat == fold == 0)
+        for repeat, fold, tested in splits
     }
     if features.await_encoders:
         waiting = [each for each in folds.values() if not bench.cache.holds("folds", each)]
@@ -123,7 +126,8 @@ def run_splits(
         task = partial(_run_fold, trainer, bench.cache, _ignore)
         by_name = {str(place): each for place, each in folds.items()}
         # Each fold reads the whole study's features, which a cluster would have to be sent.
-        results = list(bench.here().map("Training", task, by_name).done.values())
+        here = bench.here(most_jobs=max(_RECORDINGS_AT_ONCE // len(features), 1))
+        results = list(here.map("Training", task, by_name).done.values())
     held_out = {place: result.pop("held_out") for place, result in zip(folds, results, strict=True)}
     hidden = {name: results[0].pop(name) for name in CONTRASTED if name in results[0]}
     parts = [Judgement(**result) for result in results]

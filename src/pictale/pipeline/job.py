@@ -1,7 +1,7 @@
 """Checks the options of a call, and gathers them into a job."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from pictale.languages import language_code
 from pictale.options import Names, Visits
 from pictale.pipeline.workbench import Workbench
 from pictale.recipe import EXPERTS, Recipe, load_recipe
+from pictale.records import Recording
 
 _WORKBENCH_KEYS = ("cache", "jobs", "device", "progress", "scheduler")
 _RECIPE_KEYS = {
@@ -51,6 +52,17 @@ class Job:
             names(given.get("positive")),
             names(given.get("negative")),
             given.get("visits", "first"),
+        )
+
+    def as_asked(self, recordings: Iterable[Recording]) -> tuple[Recording, ...]:
+        """The recordings under this job's choice of language and transcripts."""
+        return tuple(
+            replace(
+                each,
+                language=self.language or each.language,
+                transcript=None if self.transcribes_all else each.transcript,
+            )
+            for each in recordings
         )
 
 

@@ -29,6 +29,8 @@ class Observed:
     cases: tuple[Case, ...]
     features: Features
     excluded: tuple[Exclusion, ...]
+    table_columns: tuple[str, ...] = ()
+    """Those of the user's own feature table."""
 
     @property
     def recordings(self) -> list[Recording]:
@@ -44,19 +46,18 @@ class Observed:
             ours.languages + theirs.languages,
             ours.pictures + theirs.pictures,
         )
-        return Observed(self.cases + other.cases, features, self.excluded + other.excluded)
+        cases, excluded = self.cases + other.cases, self.excluded + other.excluded
+        return Observed(cases, features, excluded, self.table_columns)
 
 
 def observe(
     corpus: Corpus, recordings: Sequence[Recording], job: Job, table: FeatureTable | None = None
 ) -> Observed:
     """Hear the recordings and extract their features. A bad one is excluded, with the reason."""
-    experts = job.recipe.experts
-    if experts == ("table",):
-        recordings = [replace(each, audio=None, transcript=None) for each in recordings]
+    recordings = as_read(recordings, job)
     for name in encoder_names(recordings, job.recipe):
         fetch(name)  # Not after hours of transcription.
-    found = find_cases(recordings, job, words=not READ_WORDS.isdisjoint(experts))
+    found = find_cases(recordings, job, words=not READ_WORDS.isdisjoint(job.recipe.experts))
     rows = table.rows if table else {}
     cases = {
         name: replace(
@@ -66,7 +67,18 @@ def observe(
         )
         for name, case in found.done.items()
     }
-    return _featured(replace(found, done=cases), job)
+    observed = _featured(replace(found, done=cases), job)
+    return replace(observed, table_columns=table.columns if table else ())
+
+
+def as_read(recordings: Sequence[Recording], job: Job) -> tuple[Recording, ...]:
+    """The recordings, less the files that the job will not open."""
+    if job.recipe.experts != ("table",):
+        return job.as_asked(recordings)
+    return tuple(
+        replace(each, audio=None, transcript=None, speakers=None, image=None)
+        for each in job.as_asked(recordings)
+    )
 
 
 def under_recipe(observed: Observed, job: Job) -> Observed:

@@ -14,9 +14,10 @@ from pictale.pipeline.job import Job
 from pictale.pipeline.observing import observe
 from pictale.pipeline.outputs import Output
 from pictale.pipeline.provenance import is_demo, provenance
-from pictale.pipeline.saved import open_model, table_for
+from pictale.pipeline.saved import open_model
 from pictale.pipeline.sources import read_sources
 from pictale.pipeline.study import title_of
+from pictale.pipeline.user_table import table_for
 from pictale.records import Corpus
 from pictale.report.prediction import prediction_files
 from pictale.report.submission import submission_files

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from pictale.case import Case
 from pictale.cohort import Cohort, Sides, gather, require_both_sides, select_cohort
-from pictale.corpora import examine, grouped, read_corpus, read_feature_table, refuse
-from pictale.corpora.problems import some
+from pictale.corpora import examine, grouped, read_corpus, refuse
 from pictale.errors import InputError
 from pictale.evaluation.population import Step, step
 from pictale.options import PathLike
 from pictale.pipeline.job import Job
-from pictale.pipeline.observing import Observed, observe
+from pictale.pipeline.observing import Observed, as_read, observe
 from pictale.records import Corpus, FeatureTable, Recording
 
 _MOST_WARNINGS = 10
@@ -51,18 +50,18 @@ class Study:
     def title(self) -> str:
         return title_of(self.corpus)
 
-    def observed(self, job: Job, table: FeatureTable | None) -> Observed:
-        found = observe(self.corpus, self.cohort.recordings, job, table)
-        found = replace(found, excluded=self.corpus.excluded + found.excluded)
-        for each in found.excluded:
-            job.bench.progress.note(f"Excluded {each.recording}: {each.reason}")
+    def observed_for_training(self, job: Job, table: FeatureTable | None) -> Observed:
+        found = self._observed(job, table)
+        reasons = (each.reason for each in found.excluded)
+        _require_both_sides(found.recordings, self.cohort.sides, self.corpus, reasons)
+        refuse_shared_audio(found.cases)
         return found
 
-    def observed_for_training(self, job: Job, table: FeatureTable | None) -> Observed:
-        found = self.observed(job, table)
-        usable, reasons = (c.recording for c in found.cases), (e.reason for e in found.excluded)
-        _require_both_sides(usable, self.cohort.sides, self.corpus, reasons)
-        refuse_shared_audio(found.cases)
+    def observed_for_testing(self, job: Job, table: FeatureTable | None) -> Observed:
+        found = self._observed(job, table)
+        if not found.cases:
+            reason = found.excluded[0].reason
+            raise InputError(f"no recording of {self.title} can be used: {reason}")
         return found
 
     def flow(self, observed: Observed) -> tuple[Step, ...]:
@@ -77,11 +76,18 @@ class Study:
             step("listed", self.corpus.recordings),
             *(step("set aside", members, reason) for reason, members in set_aside.items()),
             *([step("excluded", excluded, "could not be used")] if excluded else []),
-            step("analysed", [case.recording for case in observed.cases]),
+            step("analysed", observed.recordings),
         )
 
     def set_aside(self) -> Counter[str]:
         return Counter(each.reason for each in self.cohort.set_aside)
+
+    def _observed(self, job: Job, table: FeatureTable | None) -> Observed:
+        found = observe(self.corpus, self.cohort.recordings, job, table)
+        found = replace(found, excluded=self.corpus.excluded + found.excluded)
+        for each in found.excluded:
+            job.bench.progress.note(f"Excluded {each.recording}: {each.reason}")
+        return found
 
 
 def title_of(corpus: Corpus) -> str:
@@ -93,25 +99,6 @@ def title_of(corpus: Corpus) -> str:
         if source.name.lower() in ("train", "test")
         else source.name
     )
-
-
-def read_table(
-    job: Job, recordings: Sequence[Recording]
-) -> tuple[FeatureTable | None, tuple[str, ...]]:
-    """The user's feature table, and notes on what it lacks or has to spare."""
-    if job.table is None:
-        return None, ()
-    table, names = read_feature_table(job.table), {each.name: None for each in recordings}
-    lacking = [name for name in names if name not in table.rows]
-    spare = [name for name in table.rows if name not in names]
-    if len(lacking) == len(names):
-        raise InputError(
-            f"{job.table} names none of the recordings: it has {some(spare)}, and the recordings "
-            f"are called {some(lacking)}"
-        )
-    notes = [f"{job.table.name} has no row for {some(lacking)}."] if lacking else []
-    notes += [f"{job.table.name} has rows for unknown recordings: {some(spare)}."] if spare else []
-    return table, tuple(notes)
 
 
 def refuse_shared_audio(cases: Iterable[Case]) -> None:
@@ -130,13 +117,7 @@ def refuse_shared_audio(cases: Iterable[Case]) -> None:
 
 def _checked(corpus: Corpus, cohort: Cohort, job: Job) -> tuple[dict[str, str], tuple[str, ...]]:
     """The recordings whose files cannot be read, with the reasons, and the other warnings."""
-    if job.recipe.experts == ("table",):
-        return {}, ()
-    if job.transcribes_all:
-        corpus = replace(
-            corpus, recordings=tuple(replace(r, transcript=None) for r in corpus.recordings)
-        )
-    findings = examine(corpus)
+    findings = examine(replace(corpus, recordings=as_read(corpus.recordings, job)))
     shared = findings.shared_audio({each.name for each in cohort.recordings})
     refuse(corpus.source, (*findings.problems, *shared))
     unusable = {each.recording: each.reason for each in findings.unusable}

@@ -12,7 +12,7 @@ from pictale.pipeline.fitting import train_model
 from pictale.pipeline.job import Job
 from pictale.pipeline.outputs import Output
 from pictale.pipeline.provenance import pinned
-from pictale.pipeline.study import Study, read_table
+from pictale.pipeline.study import Study
 from pictale.pipeline.trials import cross_validate
 from pictale.report.evaluation import model_card
 
@@ -34,7 +34,7 @@ def train(corpus: PathLike, out: PathLike, **options: Unpack[StudyOptions]) -> T
     output.reserve([CARD, "model.json", "weights.safetensors"])
     study = Study.for_training(corpus, job)
     trial = cross_validate(study, job)
-    evaluation, observed, sides = concluded(trial), trial.parts[0][1], study.cohort.sides
+    evaluation, observed, sides = concluded(trial), trial.tested, study.cohort.sides
 
     from pictale.model.storage import Model, model_files
 
@@ -43,12 +43,11 @@ def train(corpus: PathLike, out: PathLike, **options: Unpack[StudyOptions]) -> T
     detector = train_model(observed, sides, recipe, job.bench)
     targets = observed.targets(sides)
     markers = detector.preparation.measures(observed.features, "markers")
-    table, _ = read_table(job, study.corpus.recordings)
     model = Model(
         detector,
         sides,
         Reference.of(observed.cases, targets, markers),
-        table.columns if table else (),
+        observed.table_columns,
         evaluation.provenance.is_synthetic,
     )
     output.publish({CARD: model_card(evaluation)} | model_files(model))

@@ -11,7 +11,7 @@ from pictale.corpora.problems import some
 from pictale.filenames import file_name
 from pictale.formats import FORMATS, render_transcript
 from pictale.options import Names, PathLike, RecipeOptions
-from pictale.pipeline.cases import heard_as_asked
+from pictale.pipeline.hearing import hear
 from pictale.pipeline.job import Job, choices
 from pictale.pipeline.outputs import Output
 from pictale.pipeline.sources import read_sources
@@ -55,7 +55,7 @@ def transcribe_corpus(
     if output:
         endings = [render_transcript(Transcript(None, ""), "", each)[0] for each in formats]
         output.reserve(file_name(each.name) + end for each in corpus.recordings for end in endings)
-    heard = heard_as_asked(corpus.recordings, job, words=True)
+    heard = hear(job.as_asked(corpus.recordings), job.recipe, job.bench, words=True)
     transcripts = {name: each.transcript for name, each in heard.done.items() if each.transcript}
     empty = [Exclusion(name, "there is no audio") for name in heard.done if name not in transcripts]
     if wordless := [name for name, each in transcripts.items() if not each.words]:

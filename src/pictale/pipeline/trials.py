@@ -12,26 +12,30 @@ from pictale.errors import InputError
 from pictale.evaluation import splits as splitting
 from pictale.evaluation.metrics import Covariate, Results, results
 from pictale.evaluation.outcomes import Outcomes
+from pictale.model.decision import assumed_prevalence
 from pictale.model.judgement import Judgement
 from pictale.model.targets import Targets
 from pictale.options import PathLike
 from pictale.pipeline.fitting import run_splits
 from pictale.pipeline.job import Job
 from pictale.pipeline.observing import Observed
-from pictale.pipeline.saved import open_model, table_for
-from pictale.pipeline.study import Study, read_table, refuse_shared_audio
+from pictale.pipeline.saved import open_model
+from pictale.pipeline.study import Study, refuse_shared_audio
+from pictale.pipeline.user_table import read_table, table_for
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A model's outcomes, with the studies that they came from."""
+    """A model's outcomes, with the study that it was tested on."""
 
     outcomes: Outcomes
-    parts: Sequence[tuple[Study, Observed]]
-    """The study that was tested comes last."""
+    study: Study
+    tested: Observed
     notes: Sequence[str]
     prevalence: float
     leaky: Results | None = None
+    trained_on: tuple[Study, Observed] | None = None
+    """Where that is another study."""
     seen_in_training: int = 0
     is_synthetic: bool = False
 
@@ -67,8 +71,8 @@ def cross_validate(
         leaky = results(
             run_splits(observed, sides, leaky_splits, recipe, job.bench, loose).recordings
         )
-    prevalence = _assumed_prevalence(outcomes.targets, job)
-    return Trial(outcomes, [(study, observed)], notes, prevalence, leaky)
+    prevalence = assumed_prevalence(outcomes.targets, recipe)
+    return Trial(outcomes, study, observed, notes, prevalence, leaky)
 
 
 def train_then_test(study: Study, test: PathLike, job: Job) -> Trial:
@@ -82,19 +86,23 @@ def train_then_test(study: Study, test: PathLike, job: Job) -> Trial:
         )
     table, table_notes = read_table(job, study.corpus.recordings + other.corpus.recordings)
     notes = _told(job, *study.notes, *other.notes, *table_notes)
-    training, testing = (
-        study.observed_for_training(job, table),
-        _some(other.observed(job, table), other),
-    )
+    training = study.observed_for_training(job, table)
+    testing = other.observed_for_testing(job, table)
     observed = training + testing
     refuse_shared_audio(observed.cases)
     splits = splitting.train_then_test(len(training.cases), len(testing.cases))
     notes += _told(job, *_remarks(training, job, splits))
     outcomes = run_splits(observed, sides, splits, job.recipe, job.bench)
-    prevalence = _assumed_prevalence(training.targets(sides), job)
+    prevalence = assumed_prevalence(training.targets(sides), job.recipe)
     seen = _seen(testing, (case.digest for case in training.cases))
     return Trial(
-        outcomes, [(study, training), (other, testing)], notes, prevalence, seen_in_training=seen
+        outcomes,
+        other,
+        testing,
+        notes,
+        prevalence,
+        trained_on=(study, training),
+        seen_in_training=seen,
     )
 
 
@@ -121,7 +129,7 @@ def score_saved(
     require_covariates(study, covariates)
     table, table_notes = table_for(model, job, study.corpus.recordings)
     notes = _told(job, *study.notes, *table_notes)
-    observed = _some(study.observed(job, table), study)
+    observed = study.observed_for_testing(job, table)
     unlike = Counter(
         why for case in observed.cases for why in [*model.reference.objections(case)][:1]
     )
@@ -132,7 +140,8 @@ def score_saved(
     splits = splitting.train_then_test(0, len(observed.cases))
     return Trial(
         Outcomes(observed.cases, sides, job.recipe, splits, judged),
-        [(study, observed)],
+        study,
+        observed,
         notes,
         model.detector.decision.prevalence,
         seen_in_training=_seen(observed, model.reference.digests),
@@ -145,25 +154,12 @@ def _seen(tested: Observed, trained_on: Iterable[str | None]) -> int:
     return sum(case.digest in digests for case in tested.cases)
 
 
-def _some(observed: Observed, study: Study) -> Observed:
-    if not observed.cases:
-        raise InputError(
-            f"no recording of {study.title} can be used: {observed.excluded[0].reason}"
-        )
-    return observed
-
-
 def require_covariates(study: Study, names: Sequence[Covariate], inner_folds: int = 2) -> None:
     if names and inner_folds < 2:
         raise InputError("--covariates needs a recipe whose training.inner_folds is 2 or more")
     for name in names:
         if all(getattr(each, name) is None for each in study.cohort.recordings):
             raise InputError(f"--covariates names {name}, but {study.title} gives no one's {name}")
-
-
-def _assumed_prevalence(training: Targets, job: Job) -> float:
-    is_balanced = job.recipe.training.inner_folds == 1 and job.recipe.loss.balance
-    return 0.5 if is_balanced else float(training.by_visit().positive.mean())
 
 
 def _remarks(training: Observed, job: Job, splits: splitting.Splits) -> Iterator[str]:

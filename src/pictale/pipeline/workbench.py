@@ -57,9 +57,9 @@ class Workbench:
         cluster = None if scheduler is None else Cluster.at(scheduler)
         return cls(Cache(folder), jobs or _usable_cores(), device, progress or Progress(), cluster)
 
-    def here(self) -> Self:
+    def here(self, most_jobs: int) -> Self:
         """This workbench, on this machine alone."""
-        return replace(self, cluster=None)
+        return replace(self, jobs=min(self.jobs, most_jobs), cluster=None)
 
     def threads(self) -> int:
         """How many of `map`'s tasks one process runs at a time."""

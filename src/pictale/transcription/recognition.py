@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -12,7 +12,7 @@ from pictale.transcript import Flag
 from pictale.transcription.faults import crowds, find_faults, loops
 from pictale.transcription.fillers import PROMPTS, is_filler, with_fillers
 from pictale.transcription.sound import extent
-from pictale.transcription.spans import Spans, hull, widened, within
+from pictale.transcription.spans import Spans, around, hull, widened, within
 from pictale.transcription.timing import placed
 from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
 from pictale.transcription.windows import Window, pack
@@ -64,29 +64,30 @@ class Recogniser:
 
     def language(self) -> str:
         """The language that `read` would find."""
-        return self._language(next(self._batches()))
+        return self._language(self._encode(self._groups()[0]))
 
     def read(self, language: str | None) -> tuple[str, Reading]:
         """The words, and their language: if none is given, the same encoding serves to find it."""
-        batches = self._batches()
-        first = next(batches)
-        language = language or self._language(first)
-        reading = Reading()
-        for batch in chain([first], batches):
-            for window, attempt in zip(batch.windows, self._try(batch, language), strict=True):
-                reading += self._repaired(window, attempt, language).reading
-        return language, reading
+        first, *later = self._groups()
+        opening = self._encode(first)
+        spoken = language or self._language(opening)
+        rest = self.whisper.threads.map(lambda each: self._read(self._encode(each), spoken), later)
+        return spoken, sum(rest, self._read(opening, spoken))
 
-    def _batches(self) -> Iterator[_Batch]:
+    def _groups(self) -> list[Sequence[Window]]:
+        """The windows that are decoded together."""
         pieces = within(widened(self.speech, _MARGIN), [extent(self.samples)])
         windows = pack(pieces, self.samples, FULL - _TAIL)
-        for first in range(0, len(windows), _BATCH):
-            yield self._encode(windows[first : first + _BATCH], _TAIL)
+        return [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
 
-    def _encode(self, windows: Sequence[Window], tail: float) -> _Batch:
+    def _encode(self, windows: Sequence[Window], tail: float = _TAIL) -> _Batch:
         seconds = max(_LEAST_INPUT, *(window.duration + tail for window in windows))
         sounds = [window.sound(self.samples) for window in windows]
         return _Batch(windows, self.whisper.encode(sounds, seconds))
+
+    def _read(self, batch: _Batch, language: str) -> Reading:
+        attempts = zip(batch.windows, self._try(batch, language), strict=True)
+        return sum((self._repaired(*each, language).reading for each in attempts), Reading())
 
     def _language(self, batch: _Batch) -> str:
         votes: dict[str, float] = defaultdict(float)
@@ -137,7 +138,8 @@ class Recogniser:
     def _judged(self, window: Window, words: Sequence[TimedWord], *, ran_on: bool) -> _Attempt:
         # Whisper may write on into the silence that follows the window.
         words = [word for word in words if word.span.start < window.duration]
-        faults = find_faults(words, window.play(self.speech))
+        speech = around(self.speech, hull(window.pieces))
+        faults = find_faults(words, window.play(speech))
         # A loop that came to an end may be the speaker's own, so it is flagged but kept.
         surplus = set(chain(*crowds(words), *(loops(words) if ran_on else ())))
         kept = [word for index, word in enumerate(words) if index not in surplus]
@@ -145,7 +147,7 @@ class Recogniser:
         doubt = sum(max(fault.end - fault.start, 1.0) for fault in faults)
         if ran_on:  # Even without a loop: some scripts take more tokens than a window allows.
             doubt += window.duration
-        return _Attempt(Reading(placed(kept, window, self.speech), flags), doubt)
+        return _Attempt(Reading(placed(kept, window, speech), flags), doubt)
 
 
 def _flag_in_recording(fault: Flag, window: Window) -> Flag:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from pictale.records import Span
 from pictale.transcript import Flag, Speaker, Turn
 from pictale.transcription.activity import SHORTEST_PAUSE
-from pictale.transcription.spans import Spans, gaps, hull, merged, within, without
+from pictale.transcription.spans import Spans, gaps, hull, merged, untouched, without
 
 T = TypeVar("T")
 Voiceprint = tuple[float, ...]
@@ -45,11 +45,8 @@ class Roles:
 
     def pauses(self, speech: Spans) -> Spans:
         """The participant's silences, other than those in which the interviewer speaks."""
-        return tuple(
-            gap
-            for gap in gaps(self.share(speech)["participant"])
-            if gap.duration >= SHORTEST_PAUSE and not within([gap], self.interviewer)
-        )
+        silences = untouched(gaps(self.share(speech)["participant"]), self.interviewer)
+        return tuple(gap for gap in silences if gap.duration >= SHORTEST_PAUSE)
 
 
 def speaks_most(seconds: Mapping[T, float]) -> T | None:

@@ -17,10 +17,12 @@ from pictale.transcription.roles import Roles, Voiceprint, speaks_most, unclear
 from pictale.transcription.sound import excerpt, variety
 from pictale.transcription.spans import (
     Spans,
+    around,
     divided,
     gaps,
     merged,
     total,
+    untouched,
     widened,
     within,
     without,
@@ -114,7 +116,8 @@ def _trace(samples: Samples, speech: Spans, centres: Vectors) -> list[Span]:
     """The speech that is nearer to another voice than to the first, in fine steps."""
     steps, sounds = [], []
     for utterance in merged(speech, _UTTERANCE_GAP):
-        for step in (part for each in within(speech, [utterance]) for part in divided(each, _STEP)):
+        spoken = within(around(speech, utterance), [utterance])
+        for step in (part for each in spoken for part in divided(each, _STEP)):
             middle = (step.start + step.end) / 2
             start = max(min(middle - _CONTEXT / 2, utterance.end - _CONTEXT), utterance.start)
             steps.append(step)
@@ -143,7 +146,7 @@ def best_choice(gains: Sequence[float], costs: Sequence[float]) -> list[bool]:
 def _turns(theirs: Sequence[Span], speech: Spans) -> Spans:
     """The interviewer's speech, with its soft edges and the silences inside their turns."""
     participant = without(speech, theirs)
-    silences = [gap for gap in gaps(theirs) if not within([gap], participant)]
+    silences = untouched(gaps(theirs), participant)
     return without(widened([*theirs, *silences], 0.1), participant)
 
 

@@ -1,6 +1,7 @@
 """Arithmetic on stretches of time."""
 
 import math
+from bisect import bisect
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -52,6 +53,20 @@ def without(spans: Iterable[Span], holes: Iterable[Span]) -> Spans:
     """The parts of `spans` that `holes` do not cover."""
     edges = [-math.inf, *(t for hole in merged(holes) for t in (hole.start, hole.end)), math.inf]
     return within(spans, map(Span, edges[::2], edges[1::2]))
+
+
+def untouched(spans: Spans, others: Iterable[Span]) -> Spans:
+    """Those of `spans` that none of the `others` overlaps."""
+    whole = set(without(spans, others))
+    return tuple(span for span in spans if span in whole)
+
+
+def around(ordered: Spans, limit: Span) -> Spans:
+    """Those that `limit` overlaps and a few neighbours, found without a look at the rest."""
+    first, last = (
+        bisect(ordered, t, key=lambda span: span.start) for t in (limit.start, limit.end)
+    )
+    return ordered[max(first - 2, 0) : last + 1]
 
 
 def widened(spans: Iterable[Span], margin: float) -> Spans:

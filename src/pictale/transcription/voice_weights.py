@@ -19,6 +19,7 @@ from platformdirs import user_cache_path
 from pictale.cache import Arrays
 from pictale.errors import ModelUnavailableError
 from pictale.pretrained import load_once
+from pictale.replacing import replacing
 
 REQUIREMENT = "Resemblyzer==0.1.4"
 _SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
@@ -38,10 +39,8 @@ def weights(file: Path) -> Arrays:
     """The encoder's weights, which are fetched into `file` if it is not there yet."""
     if not file.exists():
         content = safetensors.numpy.save(_unpack(_installed() or _downloaded()))
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=file.parent, suffix=".part") as scratch:
-            (part := Path(scratch) / file.name).write_bytes(content)
-            part.replace(file)
+        with replacing(file) as part:
+            part.write_bytes(content)
     return safetensors.numpy.load_file(file)
 
 

@@ -59,6 +59,8 @@ class Whisper:
             str(folder), device, compute_type="int8", inter_threads=workers, intra_threads=1
         )
         self._workers = workers
+        self.threads = ThreadPoolExecutor(workers)
+        """For the parts of long recordings. All share it, which bounds their memory."""
         self._vocabulary = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._spectrogram = FeatureExtractor(feature_size=self._model.n_mels)
 

@@ -24,8 +24,8 @@ from pictale.web.tasks import Lane, Part, Task, Work
 if TYPE_CHECKING:
     from pictale.model.storage import Model
 
-_BATCH = 12
-"""Transcripts are written in batches of about this many, so that correcting can begin."""
+_LEAST_BATCH, _MOST_BATCHES = 12, 30
+"""Transcripts are written in batches, so that correcting can begin. Each rereads the manifest."""
 
 
 class Analysis:
@@ -145,8 +145,9 @@ class Analysis:
 def _batches(recordings: Sequence[Recording]) -> list[list[Recording]]:
     """A person's recordings stay together, since their language is detected once."""
     batches: list[list[Recording]] = []
+    size = max(_LEAST_BATCH, len(recordings) / _MOST_BATCHES)
     for own in grouped(recordings, lambda each: each.person).values():
-        if not batches or len(batches[-1]) >= _BATCH:
+        if not batches or len(batches[-1]) >= size:
             batches.append([])
         batches[-1] += own
     return batches

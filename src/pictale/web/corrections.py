@@ -10,9 +10,10 @@ from pictale.formats import native, prose, read_transcript
 from pictale.formats.files import MAX_BYTES
 from pictale.formats.utterances import FormatError, Utterance, assemble, utterances_of
 from pictale.records import Clip, Recording, Span
+from pictale.replacing import replacing
 from pictale.textfiles import as_text, read_bytes
 from pictale.transcript import Flag, Speaker, Transcript, Turn, Word
-from pictale.web.folder import ConflictError, StudyFolder, replacing
+from pictale.web.folder import ConflictError, StudyFolder
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """A study as a plain folder: its manifest, and where the page keeps what it makes."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +19,7 @@ from pictale.corpora.sheets import read_sheet
 from pictale.errors import InputError, PictaleError
 from pictale.filenames import file_name
 from pictale.records import Corpus, Recording
+from pictale.replacing import replacing
 from pictale.spreadsheets import to_csv
 from pictale.web.manifest import Draft, corpus_of
 
@@ -34,11 +33,6 @@ class ConflictError(PictaleError):
 def key_of(recording: Recording) -> str:
     """Stands for a recording in addresses, since its name may give the diagnosis away."""
     return fingerprint(recording.name)[:16]
-
-
-def unfinished_mark(take: Path) -> Path:
-    """An empty file that lies beside a take until it is finished, and so outlasts a crash."""
-    return take.with_name(f".{take.name}.unfinished")
 
 
 @dataclass(frozen=True)
@@ -125,15 +119,3 @@ class StudyFolder:
         if not self.holds(path):
             raise InputError("This file lies outside the study's folder: copy it in to use it here")
         return path
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A place to write, which becomes `path` all at once if the block ends well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".part-", dir=path.parent) as stage:
-        part = Path(stage) / path.name
-        yield part
-        if path.exists():
-            shutil.copymode(path, part)
-        part.replace(path)

@@ -9,11 +9,12 @@ from pydantic_core import from_json
 
 from pictale.case import CORRECTED
 from pictale.corpora import grouped
+from pictale.corpora.files import unfinished_mark
 from pictale.corpora.sheets import fold
 from pictale.formats.files import MAX_BYTES
 from pictale.languages import language_name
 from pictale.records import Recording
-from pictale.web.folder import ConflictError, StudyFolder, key_of, unfinished_mark
+from pictale.web.folder import ConflictError, StudyFolder, key_of
 
 Detail = Literal["participant", "visit", "label", "sex", "age", "education", "mmse"]
 State = Literal["none", "automatic", "supplied", "corrected"]

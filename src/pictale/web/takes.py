@@ -10,14 +10,14 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from pictale import audio
-from pictale.corpora.files import children
+from pictale.corpora.files import children, unfinished_mark
 from pictale.corpora.sheets import fold
 from pictale.errors import InputError, PictaleError, RecordingError
 from pictale.filenames import file_name
 from pictale.languages import language_name
 from pictale.records import Recording
 from pictale.web import wav
-from pictale.web.folder import ConflictError, StudyFolder, unfinished_mark
+from pictale.web.folder import ConflictError, StudyFolder
 from pictale.web.manifest import Cells, Draft
 from pictale.web.overview import visit_of
 from pictale.web.pictures import kept_in, pictures_for

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import NDArray
 
-from pictale.errors import InputError
+from pictale.errors import InputError, first_line
 from pictale.pretrained import Pretrained, load_once
 
 if TYPE_CHECKING:
@@ -40,9 +40,8 @@ class EncoderSpec:
         try:
             return load(self)
         except (OSError, ValueError, KeyError, AttributeError, RuntimeError) as error:
-            cause = str(error).partition("\n")[0]
             raise InputError(
-                f"{self.model.name} cannot serve as the {self.kind} encoder: {cause}"
+                f"{self.model.name} cannot serve as the {self.kind} encoder: {first_line(error)}"
             ) from error
 
 

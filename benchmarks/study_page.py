@@ -10,33 +10,34 @@ import argparse
 import csv
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
-import wave
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from doors import cli, served
 from playwright.sync_api import Page, sync_playwright
+from scale_inputs import write_wav
 
 from pictale import audio
 from pictale.corpora import read_corpus
 from pictale.formats import render_transcript
 from pictale.pipeline.provenance import DEMO_STUDY
+from pictale.recipe import DEFAULT
 from pictale.spreadsheets import to_csv
 from pictale.transcript import Transcript, Word
 
-PICTALE = (sys.executable, "-m", "pictale")
 RECORDINGS = 1000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path)
-    parser.add_argument("--asr", help="for the model that is trained here")
+    parser.add_argument(
+        "--asr", default=DEFAULT.transcription.model, help="for the model that is trained here"
+    )
     parser.add_argument("--seconds", type=int, default=30, help="of speech for each picture")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, browser(Path(name) / "microphone.wav") as tab:
@@ -46,7 +47,7 @@ def main() -> None:
 
 
 def opening(tab: Page, study: Path) -> None:
-    with served(study) as address:
+    with served(study) as (address, _):
         began = time.perf_counter()
         tab.goto(address)
         tab.get_by_label("Details of p0", exact=True).wait_for()
@@ -59,7 +60,7 @@ def opening(tab: Page, study: Path) -> None:
 def result(tab: Page, scratch: Path, model: Path, seconds: int) -> None:
     study = scratch / "visit"
     speak(scratch / "microphone.wav", 0)
-    with served(study, "--model", model, "--cache", scratch / "page-cache") as address:
+    with served(study, model=model, cache=scratch / "page-cache") as (address, _):
         tab.goto(f"{address}#setup")
         tab.get_by_label("Participant", exact=True).fill("p1")
         tab.get_by_label("has consented").check()
@@ -75,12 +76,12 @@ def result(tab: Page, scratch: Path, model: Path, seconds: int) -> None:
         tab.frame_locator("iframe").get_by_text("From 3 recordings").wait_for()
         page = time.perf_counter() - began
     began = time.perf_counter()
-    run("predict", model, study, "--out", scratch / "out", "--cache", scratch / "cli-cache")
-    cli = time.perf_counter() - began
+    cli("predict", model, study, out=scratch / "out", cache=scratch / "cli-cache")
+    alone = time.perf_counter() - began
     lengths = [audio.probe(each.audio.path).seconds for each in read_corpus(study).recordings]
     print(f"Takes of {', '.join(f'{each:.1f}' for each in lengths)} s")
-    print(f"The result: {page:.1f} s after the last picture, and {cli:.1f} s by the CLI")
-    print(f"The page takes {page / cli:.0%} of the CLI's time")
+    print(f"The result: {page:.1f} s after the last picture, and {alone:.1f} s by the CLI")
+    print(f"The page takes {page / alone:.0%} of the CLI's time")
 
 
 def large_study(folder: Path) -> Path:
@@ -100,7 +101,7 @@ def large_study(folder: Path) -> Path:
     return folder
 
 
-def trained(scratch: Path, asr: str | None) -> Path:
+def trained(scratch: Path, asr: str) -> Path:
     with (DEMO_STUDY / "manifest.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["participant"] <= "en06"]
     lines = [
@@ -109,8 +110,7 @@ def trained(scratch: Path, asr: str | None) -> Path:
     ]
     manifest, model = scratch / "six.csv", scratch / "model"
     manifest.write_text(to_csv(("path", "image", "participant", "label"), lines), newline="")
-    options = ["--folds", "2", "--language", "en", *(["--asr", asr] if asr else [])]
-    run("train", manifest, "--out", model, "--cache", scratch / "training-cache", *options)
+    cli("train", manifest, out=model, cache=scratch / "training", folds=2, language="en", asr=asr)
     return model
 
 
@@ -118,28 +118,6 @@ def speak(microphone: Path, picture: int) -> None:
     """For each picture, one voice's three descriptions, which the browser repeats if need be."""
     paths = sorted((DEMO_STUDY / "audio").glob(f"en{7 + picture:02}-*"))
     write_wav(microphone, np.concatenate([audio.decode(path) for path in paths]))
-
-
-def write_wav(path: Path, samples: audio.Samples) -> None:
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, audio.SAMPLE_RATE, 0, "NONE", ""))
-        file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
-
-
-def run(*arguments: object) -> None:
-    done = subprocess.run([*PICTALE, *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-
-
-@contextmanager
-def served(*arguments: object) -> Iterator[str]:
-    command = [*PICTALE, "serve", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.terminate()
 
 
 @contextmanager

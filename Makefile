@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint browser wheel-check gpu-check
+.PHONY: install demo test lint browser wheel-check floor-check gpu-check
 
 install: $(INSTALLED)
 
@@ -32,8 +32,16 @@ wheel-check: $(INSTALLED)
 		&& venv/bin/pip install --quiet --no-compile --constraint "$(CURDIR)/constraints.txt" *.whl \
 		&& venv/bin/pictale demo --asr openai/whisper-tiny --folds 2
 
+# The tests must pass with the oldest version of each dependency that pyproject.toml allows.
+floor-check: $(INSTALLED) browser
+	export VIRTUAL_ENV=$$(mktemp -d) && trap 'rm -rf "$$VIRTUAL_ENV"' EXIT \
+		&& $(PYTHON) -m venv "$$VIRTUAL_ENV" \
+		&& $(BIN)/uv pip install --resolution lowest-direct --requirements pyproject.toml \
+		&& $(BIN)/uv pip install --editable '.[dev]' \
+		&& "$$VIRTUAL_ENV/bin/pytest"
+
 gpu-check: $(INSTALLED)
-	$(BIN)/pytest tests/model/test_fine_tuning.py -k gpu
+	$(BIN)/pytest -k gpu
 	$(BIN)/python benchmarks/fine_tuning.py $(DATA) --device cuda --recordings 348
 
 $(INSTALLED): pyproject.toml constraints.txt

@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.io import wavfile
@@ -28,8 +29,11 @@ SIGNAL_GROUPS = ("phonation", "articulation", "prosody")
 # DisVoice is also set beside itself, on the same audio less its first 5 ms.
 NUDGE = 80
 
+Run = dict[str, Any]
+"""One tool's `rows`, and its seconds by the `clock` and of `cpu`."""
 
-def disvoice_names():
+
+def disvoice_names() -> dict[str, str]:
     """DisVoice's name for each of our mean-type columns."""
     names = {
         "phonation.f0_delta.mean": "avg DF0",
@@ -66,7 +70,7 @@ def disvoice_names():
     return names | {"prosody.voiced_rate": "Vrate"}
 
 
-def as_wavs(paths, folder, skip=0):
+def as_wavs(paths: list[Path], folder: Path, skip: int = 0) -> list[Path]:
     """Both tools read the same 16-bit WAV files, the only kind that DisVoice takes."""
     wavs = [folder / f"{path.stem}-from-{skip}.wav" for path in paths]
     for path, wav in zip(paths, wavs, strict=True):
@@ -75,7 +79,7 @@ def as_wavs(paths, folder, skip=0):
     return wavs
 
 
-def run_disvoice(python, groups, wavs, out):
+def run_disvoice(python: Path, groups: tuple[str, ...], wavs: list[Path], out: Path) -> Run:
     """DisVoice's rows and times. They are read from `out` if an earlier run left them there."""
     if not out.exists():
         worker = Path(__file__).with_name("acoustic_disvoice.py")
@@ -86,14 +90,14 @@ def run_disvoice(python, groups, wavs, out):
     return json.loads(out.read_text())
 
 
-def run_pictale(wavs):
+def run_pictale(wavs: list[Path]) -> Run:
     acoustic.measure(decode(wavs[0]))  # Start-up is not timed.
     clock, cpu = time.perf_counter(), time.process_time()
     rows = [dict(zip(acoustic.NAMES, acoustic.measure(decode(wav)), strict=True)) for wav in wavs]
     return {"rows": rows, "clock": time.perf_counter() - clock, "cpu": time.process_time() - cpu}
 
 
-def compare_speed(paths, python, scratch):
+def compare_speed(paths: list[Path], python: Path, scratch: Path) -> None:
     wavs = as_wavs(paths, scratch)
     theirs = run_disvoice(python, (*SIGNAL_GROUPS, "phonological"), wavs, scratch / "speed.json")
     ours = run_pictale(wavs)
@@ -105,12 +109,12 @@ def compare_speed(paths, python, scratch):
     print(f"| Times as fast | | {clock:.1f} | {cpu:.1f} |")
 
 
-def column(run, name):
+def column(run: Run, name: str) -> np.ndarray:
     """DisVoice writes 0 for what it cannot measure."""
     return np.array([row[name] or np.nan for row in run["rows"]])
 
 
-def compare_values(paths, python, scratch, cache):
+def compare_values(paths: list[Path], python: Path, scratch: Path, cache: Path) -> None:
     wavs = as_wavs(paths, scratch)
     ours = run_pictale(wavs)
     theirs = run_disvoice(python, SIGNAL_GROUPS, wavs, cache / "disvoice.json")
@@ -130,7 +134,7 @@ def compare_values(paths, python, scratch, cache):
     print_correlations(families)
 
 
-def print_correlations(table):
+def print_correlations(table: dict[str, list[list[float]]]) -> None:
     print("\n| Columns | Count | At 0.9 or more | Median | Lowest | DisVoice with itself |")
     print("|---|---|---|---|---|---|")
     for name, pairs in table.items():
@@ -139,7 +143,7 @@ def print_correlations(table):
         print(f"| `{name}` | {len(ours)} | {np.sum(ours >= 0.9)} | {figures} |")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("disvoice_python", type=Path)

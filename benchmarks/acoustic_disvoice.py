@@ -7,11 +7,12 @@ import json
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import disvoice
 
 
-def measure(extractors, path):
+def measure(extractors: list[Any], path: str) -> dict[str, float]:
     return {
         name: float(value)
         for extractor in extractors
@@ -21,7 +22,7 @@ def measure(extractors, path):
     }
 
 
-def main(out, groups, *paths):
+def main(out: str, groups: str, *paths: str) -> None:
     extractors = [getattr(disvoice, group.capitalize())() for group in groups.split(",")]
     measure(extractors, paths[0])  # Start-up is not timed.
     clock, cpu = time.perf_counter(), time.process_time()

@@ -9,9 +9,9 @@ left out of both times.
 """
 
 import argparse
+import functools
 import json
 import os
-import resource
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -41,11 +41,11 @@ Recordings = list[tuple[np.ndarray, str]]
 def recordings(data: Path, count: int, seconds: float) -> Recordings:
     """Their lengths spread evenly from half of `seconds` to one and a half times it."""
     files = islice(cycle(sorted(data.glob("monologues/en*.flac"))), count)
-    cut = []
+    cut, decode = [], functools.cache(audio.decode)
     for file, length in zip(files, np.linspace(0.5, 1.5, count) * seconds, strict=True):
         turns = json.loads(file.with_suffix(".truth.json").read_bytes())["turns"]
         start = turns[0]["start"]
-        samples = audio.decode(file)[round(start * audio.SAMPLE_RATE) :]
+        samples = decode(file)[round(start * audio.SAMPLE_RATE) :]
         words = [
             turn["text"] for turn in turns if (turn["start"] + turn["end"]) / 2 < start + length
         ]
@@ -94,8 +94,8 @@ def plain(study: Recordings, device: torch.device) -> float:
     tokens = transformers.AutoTokenizer.from_pretrained(BERT)(
         [words for _, words in study], padding="max_length", truncation=True, return_tensors="pt"
     ).to(device)
-    start = clock(device)
-    for batch in torch.arange(len(study)).split(BATCH):
+
+    def step(batch: torch.Tensor) -> None:
         optimiser.zero_grad()
         for rows in batch.split(BATCH if device.type == "cuda" else AT_ONCE):
             frames = whisper(torch.cat([mels[row] for row in rows]).to(device)).last_hidden_state
@@ -106,6 +106,11 @@ def plain(study: Recordings, device: torch.device) -> float:
             logits = head(torch.cat([torch.stack(heard), read], dim=1))
             torch.nn.functional.cross_entropy(logits, (rows % 2).to(device)).backward()
         optimiser.step()
+
+    step(torch.arange(2))  # The first step loads kernels and makes Adam's state.
+    start = clock(device)
+    for batch in torch.arange(len(study)).split(BATCH):
+        step(batch)
     return clock(device) - start
 
 
@@ -116,13 +121,12 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=57, help="their mean; TAUKADIAL's is 57")
     parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
-    device = torch_device(arguments.device, os.cpu_count())
     study = recordings(arguments.data, arguments.recordings, arguments.seconds)
-    our_time = ours(study, device)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    their_time = plain(study, device)
+    # The plain loop goes first, while PyTorch still has its own settings.
+    their_time = plain(study, torch.device(arguments.device))
+    our_time = ours(study, torch_device(arguments.device, os.cpu_count()))
     hours = our_time / len(study) * BATCH * TAUKADIAL_STEPS / 3600
-    print(f"pictale {our_time:.1f} s (peak {peak:.1f} GB), plain {their_time:.1f} s")
+    print(f"pictale {our_time:.1f} s, plain {their_time:.1f} s")
     print(f"{their_time / our_time:.2f} times as fast. At TAUKADIAL's size: {hours:.1f} hours.")
 
 

@@ -64,7 +64,7 @@ numpy.save(out, phonet.Phonet(["all"]).get_phon_wav(wav, plot_flag=False)[classe
 PHONET_FIRST_TIME = 0.0
 
 
-def phones_at(times, path):
+def phones_at(times: np.ndarray, path: Path) -> np.ndarray:
     """The phone at each time, without its stress. A diphthong is two vowels of equal length."""
     phones = np.full(len(times), PAUSE, dtype=object)
     for start, end, label in textgrid.openTextgrid(path, False).getTier("phones").entries:
@@ -75,7 +75,9 @@ def phones_at(times, path):
     return phones
 
 
-def class_aucs(probabilities, first_time, path, table):
+def class_aucs(
+    probabilities: np.ndarray, first_time: float, path: Path, table: dict[str, str]
+) -> dict[str, float]:
     phones = phones_at(first_time + STEP_SECONDS * np.arange(len(probabilities)), path)
     known = phones != UNKNOWN
     members = {name: np.isin(phones[known], table[name].split()) for name in table}
@@ -86,7 +88,7 @@ def class_aucs(probabilities, first_time, path, table):
     }
 
 
-def phonet_posteriors(python, samples):
+def phonet_posteriors(python: str, samples: np.ndarray) -> np.ndarray:
     with tempfile.TemporaryDirectory() as folder:
         wav, out = Path(folder, "clip.wav"), Path(folder, "posteriors.npy")
         wavfile.write(wav, SAMPLE_RATE, samples)
@@ -95,7 +97,7 @@ def phonet_posteriors(python, samples):
         return np.load(out)
 
 
-def print_table(title, columns):
+def print_table(title: str, columns: dict[str, dict[str, float]]) -> None:
     print(f"\n{title:<24}" + "".join(f"{system:>9}" for system in columns))
     for name in columns["pictale"]:
         print(f"{name:<24}" + "".join(f"{aucs[name]:9.3f}" for aucs in columns.values()))
@@ -103,7 +105,7 @@ def print_table(title, columns):
     print(f"{'mean':<24}" + "".join(f"{mean:9.3f}" for mean in means))
 
 
-def print_speed(folder):
+def print_speed(folder: Path) -> None:
     recordings = [decode(path) for path in sorted(folder.glob("*.flac"))]
     measure(recordings[0])  # Start-up is not timed.
     start = time.process_time()
@@ -113,7 +115,7 @@ def print_speed(folder):
     print(f"\n{seconds:.0f} s of audio in {cpu:.2f} s of CPU time: {cpu / seconds:.3%}")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds fillers/ and monologues/")
     parser.add_argument("--clip", default="acoustic_corpus")

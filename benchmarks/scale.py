@@ -2,7 +2,7 @@
 
     python benchmarks/scale.py FOLDER 1x5 1x3600 400x60 4000x5 [--doors cli,python,page] [--warm]
 
-A size is recordings x seconds. FOLDER is a corpus of short English sentences, from which the
+A size is recordings x seconds. FOLDER holds English speech, from which the
 recordings are put together. The commands run in turn on one cache, which is empty at first, so each
 is timed for what it adds. With --warm, the later doors find the first one's cache. It needs Linux.
 """

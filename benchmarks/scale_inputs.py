@@ -1,4 +1,4 @@
-"""Makes studies of any size from a corpus of short sentences."""
+"""Makes studies of any size from pieces of real English speech."""
 
 import csv
 import wave
@@ -8,15 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from pictale import audio
-from pictale.corpora import read_corpus
+from pictale.corpora import read_inputs
 
 PICTURES = 3
-Sentences = Sequence[audio.Samples]
 
 
 def write_study(folder: Path, source: Path, recordings: int, seconds: int) -> Path:
     """Three recordings a person, with labels that mean nothing. No two files are the same."""
-    sentences = [audio.load(each.audio) for each in read_corpus(source).recordings if each.audio]
+    sounds = [audio.load(each.audio) for each in read_inputs([source]).recordings if each.audio]
     generator = np.random.default_rng([recordings, seconds])
     folder.mkdir(parents=True)
     with (folder / "manifest.csv").open("w", newline="") as file:
@@ -24,7 +23,7 @@ def write_study(folder: Path, source: Path, recordings: int, seconds: int) -> Pa
         manifest.writerow(["path", "participant", "label", "picture", "language", "sex", "age"])
         for number in range(recordings):
             person, picture = divmod(number, PICTURES)
-            write_wav(folder / f"r{number}.wav", _speech(sentences, seconds, generator))
+            write_wav(folder / f"r{number}.wav", _speech(sounds, seconds, generator))
             facts = ("NC", "MCI")[person % 2], picture + 1, "en", "FM"[person // 2 % 2]
             manifest.writerow([f"r{number}.wav", f"p{person}", *facts, 60 + person % 29])
     return folder
@@ -36,15 +35,15 @@ def write_wav(path: Path, samples: audio.Samples) -> None:
         file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
 
 
-def _speech(sentences: Sentences, seconds: int, generator: np.random.Generator) -> audio.Samples:
-    """Sentences drawn at random, since Whisper loops over speech that goes round and round.
-
-    Each is a little faster or slower than it was spoken.
-    """
-    parts, wanted, length = [], seconds * audio.SAMPLE_RATE, 0
-    while length < wanted:
-        sentence = sentences[generator.integers(len(sentences))]
-        places = np.arange(0, len(sentence) - 1, generator.uniform(0.96, 1.04))
-        parts.append(np.interp(places, np.arange(len(sentence)), sentence).astype(np.float32))
-        length += len(places)
-    return np.concatenate(parts)[:wanted]
+def _speech(
+    sounds: Sequence[audio.Samples], seconds: int, generator: np.random.Generator
+) -> audio.Samples:
+    """Drawn at random, and each a little faster or slower than it was spoken."""
+    parts, missing = [], seconds * audio.SAMPLE_RATE
+    while missing:
+        sound = sounds[generator.integers(len(sounds))]
+        places = np.arange(0, len(sound) - 1, generator.uniform(0.96, 1.04))
+        places = places[generator.integers(max(len(places) - missing, 1)) :][:missing]
+        parts.append(np.interp(places, np.arange(len(sound)), sound).astype(np.float32))
+        missing -= len(places)
+    return np.concatenate(parts)

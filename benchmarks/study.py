@@ -15,14 +15,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 STAGES = Path(__file__).with_name("study_stages.py")
 CORES = len(os.sched_getaffinity(0))
 ROWS = ("Transcription", "Acoustic measures", "Encoders", "Cross-validation", "Everything else")
 
+Cost = tuple[float, float]
+Result = tuple[dict[str, Cost], float]
+"""Each stage's cost, and the AUC."""
 
-def write_manifest(folder, participants, work):
+
+def write_manifest(folder: Path, participants: int | None, work: Path) -> tuple[int, int]:
     with (folder / "manifest.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     people = list(dict.fromkeys(row["participant"] for row in rows))[:participants]
@@ -34,7 +40,7 @@ def write_manifest(folder, participants, work):
     return len(people), len(rows)
 
 
-def run(work, *calls, python=sys.executable):
+def run(work: Path, *calls: Sequence[object], python: str = sys.executable) -> Cost:
     """Run stages side by side: the seconds that they took, and the sum of their peaks in GB."""
     print(f"Running {calls[0][0]}", file=sys.stderr)
     log, start, peak = work / "log.txt", time.perf_counter(), 0
@@ -48,11 +54,11 @@ def run(work, *calls, python=sys.executable):
     return time.perf_counter() - start, peak / 2**20
 
 
-def read(work, name):
+def read(work: Path, name: str) -> Any:
     return json.loads((work / f"{name}.json").read_text())
 
 
-def baseline(work, disvoice):
+def baseline(work: Path, disvoice: str) -> Result:
     shards = [("measure", shard, CORES) for shard in range(CORES)]
     stages = {
         "Everything else": run(work, ["decode"]),
@@ -65,7 +71,7 @@ def baseline(work, disvoice):
     return stages | {"Whole": (sum(seconds), max(peaks))}, read(work, "validate")
 
 
-def ours(work, asr):
+def ours(work: Path, asr: str) -> Result:
     whole = run(work, ["evaluate", asr])
     result = read(work, "evaluate")
     stages = {name: tuple(result["stages"].get(name, (0, 0))) for name in ROWS[:-1]}
@@ -73,7 +79,7 @@ def ours(work, asr):
     return stages | {"Everything else": (rest, whole[1]), "Whole": whole}, result["auc"]
 
 
-def show(results):
+def show(results: dict[str, Result]) -> None:
     print(f"| Stage | {' | '.join(results)} |\n|---|{'---|' * len(results)}")
     for row in (*ROWS, "Whole"):
         cells = ("{:.1f} s, {:.2f} GB".format(*stages[row]) for stages, _ in results.values())
@@ -84,7 +90,7 @@ def show(results):
     print(f"pictale is {theirs / first:.2f} times as fast. Again takes {again / first:.1%} of it.")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("disvoice", help="a Python that has DisVoice")

@@ -10,6 +10,7 @@ import resource
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 RATE = 16_000
 BATCH = 8
@@ -25,24 +26,24 @@ ROW_OF_TASK = {
 }
 
 
-def read(name):
+def read(name: str) -> Any:
     return json.loads(Path(f"{name}.json").read_text())
 
 
-def write(name, value):
+def write(name: str, value: object) -> None:
     Path(f"{name}.json").write_text(json.dumps(value))
 
 
-def manifest():
+def manifest() -> list[dict[str, str]]:
     with Path("manifest.csv").open(encoding="utf-8", newline="") as file:
         return [row | {"wav": f"{number}.wav"} for number, row in enumerate(csv.DictReader(file))]
 
 
-def batches(items):
+def batches(items: list[str]) -> list[list[str]]:
     return [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
 
 
-def prepare(asr):
+def prepare(asr: str) -> None:
     """Fetch the models, so that both sides have the same ones and neither is timed for it."""
     from pictale.pretrained import fetch
     from pictale.progress import Progress
@@ -59,7 +60,7 @@ def prepare(asr):
     write("models", models | {"layer": DEFAULT.text.layer, "folds": DEFAULT.validation.folds})
 
 
-def decode():
+def decode() -> None:
     """DisVoice reads only WAV files."""
     from faster_whisper import decode_audio
     from scipy.io import wavfile
@@ -68,7 +69,7 @@ def decode():
         wavfile.write(row["wav"], RATE, (decode_audio(row["path"]) * 32768).astype("int16"))
 
 
-def transcribe(cores):
+def transcribe(cores: str) -> None:
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
     model = read("models")["whisper"]
@@ -83,7 +84,7 @@ def transcribe(cores):
     write("texts", texts)
 
 
-def measure(shard, shards):
+def measure(shard: str, shards: str) -> None:
     """DisVoice's four groups, for one core's share of the recordings."""
     import acoustic_disvoice
     import disvoice
@@ -94,7 +95,7 @@ def measure(shard, shards):
         write(row["wav"], acoustic_disvoice.measure(extractors, str(Path(row["wav"]).resolve())))
 
 
-def embed():
+def embed() -> None:
     import torch
     import transformers
     from scipy.io import wavfile
@@ -120,7 +121,7 @@ def embed():
     write("embeddings", [a + b for a, b in zip(speech, text, strict=True)])
 
 
-def validate(cores):
+def validate(cores: str) -> None:
     """Logistic regression, with its penalty chosen in inner folds. All folds keep people whole."""
     import numpy as np
     from joblib import Parallel, delayed
@@ -137,12 +138,12 @@ def validate(cores):
     y = np.array([row["label"] != "NC" for row in rows])
     people = np.array([row["participant"] for row in rows])
 
-    def folds(most, among):
+    def folds(most: int, among: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         smaller_side = min(len(set(people[among][y[among] == side])) for side in (True, False))
         splitter = StratifiedGroupKFold(min(most, smaller_side))
         return list(splitter.split(among, y[among], people[among]))
 
-    def predict(train, test):
+    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
         model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000))
         grid = {"logisticregression__C": [0.001, 0.01, 0.1, 1]}
         search = GridSearchCV(model, grid, scoring="neg_brier_score", cv=folds(5, train))
@@ -155,7 +156,7 @@ def validate(cores):
     write("validate", roc_auc_score(*zip(*by_person, strict=True)))
 
 
-def evaluate(asr):
+def evaluate(asr: str) -> None:
     """All of pictale, from the audio to the report."""
     import pictale
     from pictale.progress import Progress
@@ -163,7 +164,7 @@ def evaluate(asr):
     stages = {}
 
     class Stopwatch(Progress):
-        def update(self, task, done, total):
+        def update(self, task: str, done: int, total: int) -> None:
             if done == 0:
                 self.start = time.perf_counter()
             if done == total and (row := ROW_OF_TASK.get(task)):

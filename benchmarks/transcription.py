@@ -15,7 +15,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import cn2an
 import jiwer
@@ -37,8 +39,12 @@ MODELS = ["openai/whisper-small", "openai/whisper-large-v3-turbo"]
 PEER = Path(__file__).with_name("transcription_peer.py")
 FILLER = re.compile(r"\b(?:u+m+|u+h+)\b|[嗯呃]", re.IGNORECASE)
 
+Command = list[str | Path]
+ByName = dict[str, Any]
+"""A JSON file's content for each recording."""
 
-def main():
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", action="append", help="default: small and large-v3-turbo")
@@ -58,7 +64,7 @@ def main():
             speakers(arguments.data / name)
 
 
-def monologues(folder, model, with_peer):
+def monologues(folder: Path, model: str, with_peer: bool) -> None:
     files = sorted(folder.glob("*.flac"))
     truths = {file.stem: read_json(file.with_suffix(".truth.json")) for file in files}
     ready = converted(fetch(model), Progress())
@@ -79,7 +85,7 @@ def monologues(folder, model, with_peer):
         print(f"  pictale is {peer_seconds / seconds:.2f} times as fast, by the clock")
 
 
-def fillers(folder, model):
+def fillers(folder: Path, model: str) -> None:
     files = sorted(folder.glob("*.flac"))
     ours, _ = run("pictale on fillers/", lambda out: pictale_command(files, model, out))
     said = [len(FILLER.findall(file.with_suffix(".txt").read_text())) for file in files]
@@ -87,7 +93,7 @@ def fillers(folder, model):
     print(f"    um and uh: {sum(map(min, said, written))} of {sum(said)}; {sum(written)} written")
 
 
-def speakers(folder):
+def speakers(folder: Path) -> None:
     """Shares of the detected speech. Where both speak at once, it counts as the participant's."""
     files = sorted(folder.glob("*.flac"))
     recordings = [Recording(file.stem, Clip(file), language="en") for file in files]
@@ -108,7 +114,7 @@ def speakers(folder):
     )
 
 
-def interviewers_turns(file):
+def interviewers_turns(file: Path) -> Sequence[Span]:
     if (truth := file.with_suffix(".truth.json")).exists():
         turns = read_json(truth)["turns"]
         return [Span(turn["start"], turn["end"]) for turn in turns if turn["role"] == "interviewer"]
@@ -118,12 +124,12 @@ def interviewers_turns(file):
     return []
 
 
-def pictale_command(files, model, out):
+def pictale_command(files: Sequence[Path], model: str, out: Path) -> Command:
     options = ["--asr", model, "--out", out, "--cache", out.parent / "cache", "--device", "cpu"]
     return [sys.executable, "-m", "pictale", "transcribe", *files, *options]
 
 
-def run(title, command):
+def run(title: str, command: Callable[[Path], Command]) -> tuple[ByName, float]:
     """The transcripts that a whole process writes, and its seconds by the clock."""
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch) / "out"
@@ -136,7 +142,7 @@ def run(title, command):
         return {file.stem: read_json(file) for file in out.glob("[!.]*.json")}, seconds
 
 
-def print_errors(transcripts, truths, model):
+def print_errors(transcripts: ByName, truths: ByName, model: str) -> None:
     spellings = read_json(fetch(model).folder / "normalizer.json")
     for language, normalise in (("en", EnglishTextNormalizer(spellings)), ("zh", characters)):
         names = [name for name, truth in truths.items() if truth["language"] == language]
@@ -147,7 +153,7 @@ def print_errors(transcripts, truths, model):
     print(f"    languages right: {right} of {len(truths)}")
 
 
-def print_pauses(transcripts, truths):
+def print_pauses(transcripts: ByName, truths: ByName) -> None:
     inside = [
         any(p["start"] <= gap["start"] and gap["end"] <= p["end"] for p in transcripts[n]["pauses"])
         for n, truth in truths.items()
@@ -157,12 +163,12 @@ def print_pauses(transcripts, truths):
     print(f"    gaps of 0.8 s or more wholly inside a pause: {sum(inside)} of {len(inside)}")
 
 
-def characters(text):
+def characters(text: str) -> str:
     """Mandarin in Simplified, digits spelt out and without punctuation, a character a word."""
     return " ".join(filter(str.isalnum, cn2an.transform(simplified(text), "an2cn").lower()))
 
 
-def flags_by_kind(kinds):
+def flags_by_kind(kinds: dict[str, list[str]]) -> str:
     found = sorted({kind for each in kinds.values() for kind in each})
     lists = (
         f"{kind} in {' '.join(n for n in sorted(kinds) if kind in kinds[n])}" for kind in found
@@ -170,7 +176,7 @@ def flags_by_kind(kinds):
     return "; ".join(lists) or "none"
 
 
-def read_json(path):
+def read_json(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 

@@ -6,6 +6,7 @@ from sklearn.metrics import silhouette_score
 from studies import SMALL_TEXT_ENCODER, description, targets_of
 
 from pictale import audio
+from pictale.devices import torch_device
 from pictale.extractors.encoders import EncoderSpec
 from pictale.extractors.inputs import Features, Input
 from pictale.extractors.views import ImageView
@@ -36,7 +37,7 @@ def features(inputs):
 
 def tuned(inputs, targets, device="cpu", **changes):
     recipe = PAPER.changed({"training": {"epochs": 1}}).changed(changes)
-    return fit_detector(inputs, targets, recipe, torch.device(device))[0]
+    return fit_detector(inputs, targets, recipe, torch_device(device, 2))[0]
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,12 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
+from pictale.devices import room
+
 transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+
+_GPU_GROUPS = 4
 
 
 class Encoder(nn.Module, ABC):
@@ -21,7 +25,7 @@ class Encoder(nn.Module, ABC):
 
     frame_width: int
     group_length: int
-    """Windows run together up to this total length on a CPU, and many times that on a GPU."""
+    """Windows run together up to this total length. A GPU takes more of both lengths."""
     kept_length: int
     """Training keeps activations for this much of a batch, and recomputes those of the rest."""
     padding_allowed = 0.2
@@ -57,16 +61,18 @@ class Encoder(nn.Module, ABC):
             for owner, prepared in enumerate(inputs)
             for window in self.windows(torch.tensor(prepared, device=device))
         ]
-        sums = torch.zeros(len(inputs), 2 * self.frame_width + 1, device=device)
+        by_owner: list[list[Tensor]] = [[] for _ in inputs]
         length = 0
-        for group in self._similar(owned, self.group_length * (16 if device.type == "cuda" else 1)):
+        for group in self._similar(owned, device):
             owners, windows = zip(*group, strict=True)
             length += sum(map(len, windows))
-            if torch.is_grad_enabled() and length > self.kept_length:
+            if torch.is_grad_enabled() and length > self.kept_length * room(device):
                 totals = checkpoint(self._totals, *windows, use_reentrant=False)
             else:
                 totals = self._totals(*windows)
-            sums = sums.index_add(0, torch.tensor(owners, device=device), totals)
+            for owner, row in zip(owners, totals, strict=True):
+                by_owner[owner].append(row)
+        sums = torch.stack([torch.stack(rows).sum(dim=0) for rows in by_owner])
         mean, mean_square = (sums[:, :-1] / sums[:, -1:]).chunk(2, dim=1)
         if not self.spread:
             return mean
@@ -83,14 +89,17 @@ class Encoder(nn.Module, ABC):
         return torch.cat([each.sum(dim=1) for each in (frames, frames**2, weights)], dim=1)
 
     def _similar(
-        self, owned: list[tuple[int, Tensor]], limit: int
+        self, owned: list[tuple[int, Tensor]], device: torch.device
     ) -> Iterator[list[tuple[int, Tensor]]]:
         """Groups of windows of similar length, so that little time goes on padding."""
+        # A GPU loses less on padding than on starting another group.
+        factor = _GPU_GROUPS if device.type == "cuda" else 1
+        limit, padding = self.group_length * room(device) * factor, self.padding_allowed * factor
         group: list[tuple[int, Tensor]] = []
         for owner, window in sorted(owned, key=lambda pair: -len(pair[1])):
             longest = len(group[0][1]) if group else 0
             is_full = (len(group) + 1) * longest > limit
-            if is_full or len(window) < longest * (1 - self.padding_allowed):
+            if is_full or len(window) < longest * (1 - padding):
                 yield group
                 group = []
             group.append((owner, window))

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from pictale.cache import fingerprint
 from pictale.errors import ModelUnavailableError, first_line
@@ -39,16 +39,22 @@ class Pretrained:
         return f"{self.name}@{self.revision}"
 
 
-def load_once(load: Callable[P, T]) -> Callable[P, T]:
-    """Remember what `load` returns, and let one thread at a time load a model."""
-    remembered: Callable[..., T] = functools.cache(load)
+class LoadedOnce(Generic[P, T]):
+    """Remembers what `load` returns, and lets one thread at a time load a model."""
 
-    @functools.wraps(load)
-    def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
+    def __init__(self, load: Callable[P, T]) -> None:
+        self._remembered: Any = functools.cache(load)
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
         with _loading:
-            return remembered(*args, **kwargs)
+            loaded: T = self._remembered(*args, **kwargs)
+        return loaded
 
-    return guarded
+    def forget(self) -> bool:
+        """Returns whether there was anything to forget."""
+        count: int = self._remembered.cache_info().currsize
+        self._remembered.cache_clear()
+        return count > 0
 
 
 def fetch(name: str) -> Pretrained:
@@ -70,7 +76,7 @@ def _from_folder(folder: Path, revision: str) -> Pretrained:
     return Pretrained(str(folder), folder, found)
 
 
-@load_once
+@LoadedOnce
 def _from_hub(name: str, revision: str | None) -> Pretrained:
     try:
         folder = _downloaded(name, revision) or _download(name, revision)

@@ -214,5 +214,5 @@ def test_nothing_is_sent_in_the_clear_where_dask_requires_encryption(cluster):
 
 def test_a_missing_extra_is_named(cluster, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pictale\[cluster\]"):
+    with pytest.raises(InputError, match="pip install distributed"):
         Workbench.open(scheduler=cluster.address)

@@ -2,6 +2,7 @@ import pickle
 import re
 import subprocess
 import sys
+import weakref
 from dataclasses import replace
 from itertools import pairwise
 
@@ -12,10 +13,14 @@ from scipy.io import wavfile
 from pictale.audio import decode
 from pictale.pipeline.hearing import hear
 from pictale.pipeline.workbench import Workbench
+from pictale.pretrained import fetch
+from pictale.progress import Progress
 from pictale.recipe import DEFAULT
 from pictale.records import Clip, Recording, Span
+from pictale.transcription.conversion import converted
 from pictale.transcription.script import simplified
 from pictale.transcription.spans import within
+from pictale.transcription.whisper import Engine
 
 
 def using(model, **settings):
@@ -168,3 +173,22 @@ pickle.dump(hear(*pickle.load(sys.stdin.buffer), words=True), sys.stdout.buffer)
     command = [sys.executable, "-c", program]
     second = subprocess.run(command, input=pickle.dumps(arguments), stdout=subprocess.PIPE)
     assert pickle.loads(second.stdout) == first
+
+
+def test_a_long_recording_gives_the_same_words_on_any_number_of_cores(
+    recording, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("pictale.transcription.recognition._BATCH", 1)
+    long = recording("monologues/en0", 0, 70, language="en")
+    one, two = (hear_one(long, TINY, Workbench.open(tmp_path / f"{n}", jobs=n)) for n in (1, 2))
+    assert one == two
+    assert one.transcript.words[-1].end > 65
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+def test_whisper_gives_its_memory_back_unless_it_is_kept(recording, tmp_path, keeps):
+    model = fetch(TINY.transcription.model)
+    loaded = weakref.ref(Engine(model, converted(model, Progress())).load())
+    bench = replace(Workbench.open(tmp_path, jobs=1, device="cpu"), keeps_whisper=keeps)
+    hear_one(recording("monologues/en0", 0.5, 4), TINY, bench)
+    assert (loaded() is not None) == keeps

@@ -25,6 +25,8 @@ ENDINGS = frozenset(
 
 # With no protocol allowed, a playlist can reach neither the network nor another file.
 _THIS_FILE_ONLY = {"protocol_whitelist": "none"}
+# FFmpeg searches a WAV file for another format in disguise, which is most of the work of opening it.
+_WAV = _THIS_FILE_ONLY | {"max_probe_packets": "4"}
 _LENGTH_IS_GUESSED = {"mp3", "aac", "amr", "ac3", "mpeg", "mpegts"}
 """Bare streams, whose length FFmpeg estimates from the bit rate."""
 _TAIL_SECONDS = 2
@@ -69,9 +71,10 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.AudioStream]]:
             raise RecordingError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
         if not path.stat().st_size:
             raise RecordingError(f"{path} is empty")
+        options = _WAV if path.suffix.lower() == ".wav" else _THIS_FILE_ONLY
         with (
             _File(path) as file,
-            av.open(file, "r", container_options=_THIS_FILE_ONLY, metadata_errors="ignore") as box,
+            av.open(file, "r", container_options=options, metadata_errors="ignore") as box,
         ):
             if not box.streams.audio:
                 raise RecordingError(f"{path} has no audio stream")

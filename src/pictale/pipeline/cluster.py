@@ -80,7 +80,7 @@ def _connected(address: str) -> Iterator["Client"]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'pictale[cluster]'") from None
+        raise InputError("--scheduler needs Dask: pip install distributed") from None
     try:
         # Certificates and the time to wait come from Dask's own configuration.
         client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]

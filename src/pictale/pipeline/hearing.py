@@ -95,7 +95,8 @@ def _understand(study: _Study, recipe: Recipe, *, words: bool) -> None:
     waiting = study.for_whisper(words=words)
     if not waiting:
         return
-    step = partial(understand, study.bench.cache, recipe, _engine(recipe, study.bench), words)
+    engine = _engine(recipe, study.bench)
+    step = partial(understand, study.bench.cache, recipe, engine, words)
     # Each person's language is found in the recording where they say most, as it is transcribed.
     waiting.sort(key=lambda each: (each.own_speech, each.recording.name))
     fullest = {e.recording.person: e for e in waiting if e.recording.language is None}
@@ -103,6 +104,8 @@ def _understand(study: _Study, recipe: Recipe, *, words: bool) -> None:
     study.advance(title, step, fullest.values())
     study.share_languages()
     study.advance("Transcribing", step, study.for_whisper(words=words))
+    if not study.bench.keeps_whisper:
+        engine.unload()
 
 
 def _engine(recipe: Recipe, bench: Workbench) -> Engine:

@@ -36,6 +36,8 @@ class Workbench:
     device: Device
     progress: Progress
     cluster: Cluster | None = None
+    keeps_whisper: bool = False
+    """Whether it stays loaded for the next call. Otherwise it makes room for the encoders."""
 
     @classmethod
     def open(

@@ -43,8 +43,9 @@ def _require_whisper(model: Pretrained) -> None:
 
 def _convert(model: Pretrained, folder: Path) -> None:
     from ctranslate2.converters import TransformersConverter
-    from transformers import AutoTokenizer
+    from transformers import AutoTokenizer, logging
 
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, suffix=".part") as scratch:
         part = Path(scratch) / "model"

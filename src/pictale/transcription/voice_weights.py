@@ -18,7 +18,7 @@ from platformdirs import user_cache_path
 
 from pictale.cache import Arrays
 from pictale.errors import ModelUnavailableError
-from pictale.pretrained import load_once
+from pictale.pretrained import LoadedOnce
 from pictale.replacing import replacing
 
 REQUIREMENT = "Resemblyzer==0.1.4"
@@ -34,7 +34,7 @@ def weights_file() -> Path:
     return user_cache_path("pictale") / "voices" / f"{_SHA256[:16]}.safetensors"
 
 
-@load_once
+@LoadedOnce
 def weights(file: Path) -> Arrays:
     """The encoder's weights, which are fetched into `file` if it is not there yet."""
     if not file.exists():

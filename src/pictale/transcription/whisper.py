@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pictale.audio import SAMPLE_RATE, Samples
 from pictale.errors import RecordingError
-from pictale.pretrained import Pretrained, load_once
+from pictale.pretrained import LoadedOnce, Pretrained
 from pictale.records import Span
 from pictale.transcription import cuda
 
@@ -37,6 +37,13 @@ class Engine:
 
     def load(self) -> "Whisper":
         return _load(self.folder, self.device, self.workers)
+
+    def unload(self) -> None:
+        """Give its memory back, once whoever is using it has finished."""
+        if _load.forget():
+            import ctranslate2
+
+            ctranslate2.clear_cpu_allocator_cache()
 
 
 @dataclass(frozen=True)
@@ -152,7 +159,7 @@ def _punctuated(parts: Sequence[TimedWord]) -> list[TimedWord]:
     return words
 
 
-@load_once
+@LoadedOnce
 def _load(folder: Path, device: str, workers: int) -> Whisper:
     if cuda.is_chosen(device):
         return Whisper(folder, "cuda", 1)

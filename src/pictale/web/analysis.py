@@ -139,7 +139,8 @@ class Analysis:
         return Corpus(whole.source, whole.layout, tuple(recordings))
 
     def _telling(self, progress: Progress) -> Job:
-        return replace(self._job, bench=replace(self._job.bench, progress=progress))
+        bench = replace(self._job.bench, progress=progress, keeps_whisper=True)
+        return replace(self._job, bench=bench)
 
 
 def _batches(recordings: Sequence[Recording]) -> list[list[Recording]]:

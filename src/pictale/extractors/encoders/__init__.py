@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import NDArray
 
 from pictale.errors import InputError, first_line
-from pictale.pretrained import Pretrained, load_once
+from pictale.pretrained import LoadedOnce, Pretrained
 
 if TYPE_CHECKING:
     from pictale.extractors.encoders.base import Encoder
@@ -45,7 +45,7 @@ class EncoderSpec:
             ) from error
 
 
-@load_once
+@LoadedOnce
 def _shared(spec: EncoderSpec, device: str) -> "Encoder":
     from pictale.devices import torch_device
 

@@ -25,7 +25,7 @@ ENDINGS = frozenset(
 
 # With no protocol allowed, a playlist can reach neither the network nor another file.
 _THIS_FILE_ONLY = {"protocol_whitelist": "none"}
-# FFmpeg searches a WAV file for another format in disguise, which is most of the work of opening it.
+# Most of the work of opening a WAV file is the search for another format in disguise.
 _WAV = _THIS_FILE_ONLY | {"max_probe_packets": "4"}
 _LENGTH_IS_GUESSED = {"mp3", "aac", "amr", "ac3", "mpeg", "mpegts"}
 """Bare streams, whose length FFmpeg estimates from the bit rate."""

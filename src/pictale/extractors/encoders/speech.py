@@ -58,19 +58,36 @@ class WhisperEncoder(Encoder):
         return evenly(prepared, self.longest)
 
     def encode(self, windows: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        heard = real
         if self.pad:
-            missing = self.longest - windows.shape[1]
-            real, heard = pad(real, (0, missing)), real.new_ones(len(real), self.longest)
-            silence = windows.amax(dim=(1, 2), keepdim=True) - _MEL_RANGE
-            windows = pad(windows, (0, 0, 0, missing)).where(real[..., None], silence)
-        frames = gelu(self.model.conv1(windows.transpose(1, 2))) * heard[:, None]
-        frames = gelu(self.model.conv2(frames)).transpose(1, 2)
-        frames = frames + self.model.embed_positions.weight[: frames.shape[1]]
-        mask = None if heard.all() else heard[:, None, None, ::2]
+            return self._encode_padded(windows, real)
+        frames = self._frames(windows, real)
+        mask = None if real.all() else real[:, None, None, ::2]
         for layer in self.model.layers:
             frames = layer(frames, mask)
         return self.model.layer_norm(frames), real[:, ::2]
+
+    def _encode_padded(self, windows: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        missing = self.longest - windows.shape[1]
+        silence = windows.amax(dim=(1, 2), keepdim=True) - _MEL_RANGE
+        windows = pad(windows, (0, 0, 0, missing)).where(
+            pad(real, (0, missing))[..., None], silence
+        )
+        frames = self._frames(windows, real.new_ones(windows.shape[:2]))
+        *earlier, last = self.model.layers
+        for layer in earlier:
+            frames = layer(frames, None)
+        # The last layer must hear the silence, but what it makes of it would be thrown away.
+        real = real[:, ::2]
+        heard, count = last.self_attn_layer_norm(frames), real.shape[1]
+        frames = frames[:, :count] + last.self_attn(heard[:, :count], key_value_states=heard)[0]
+        frames = frames + last.fc2(last.activation_fn(last.fc1(last.final_layer_norm(frames))))
+        return self.model.layer_norm(frames), real
+
+    def _frames(self, windows: Tensor, heard: Tensor) -> Tensor:
+        frames = gelu(self.model.conv1(windows.transpose(1, 2))) * heard[:, None]
+        frames = gelu(self.model.conv2(frames)).transpose(1, 2)
+        placed: Tensor = frames + self.model.embed_positions.weight[: frames.shape[1]]
+        return placed
 
 
 class WaveformEncoder(Encoder):

@@ -1,5 +1,6 @@
 import ast
 import re
+import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
@@ -29,3 +30,16 @@ def test_what_is_declared_is_what_is_imported():
     # pydantic pins its own core.
     used = {canonical(owners[name][0]) for name in modules - {"pictale", "pydantic_core"}}
     assert used == set(map(canonical, declared))
+
+
+def test_onnx_runtime_keeps_no_report_for_its_makers(tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    # It also keeps quiet wherever a variable such as CI is set.
+    environment = {"HOME": str(home), "PYTHONPATH": str(ROOT / "src")}
+    program = (
+        "import numpy; from pictale.transcription.activity import find_speech; "
+        "find_speech(numpy.zeros(16000, 'f4'))"
+    )
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+    assert not list(home.rglob("*onnxruntime*"))

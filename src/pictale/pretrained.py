@@ -1,7 +1,6 @@
 """Finds a pretrained model by hub name or folder, and keeps it loaded."""
 
 import functools
-import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,9 +12,6 @@ from pictale.errors import ModelUnavailableError, first_line
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-# The hub's library reads this on import. The only thing that leaves the machine is a model's name.
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHTS_FILES = ("model*.safetensors", "pytorch_model*.bin", "model.bin")

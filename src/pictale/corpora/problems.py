@@ -6,8 +6,6 @@ from pathlib import Path
 from pictale.errors import InputError
 from pictale.records import Problem
 
-_SHOWN = 200
-
 
 def refuse(source: Path, problems: Iterable[Problem]) -> None:
     """Raise one error that lists the problems that stop a job, if there are any."""
@@ -15,9 +13,13 @@ def refuse(source: Path, problems: Iterable[Problem]) -> None:
     if len(lines) == 1:
         raise InputError(lines[0])
     if lines:
-        more = [f"and {len(lines) - _SHOWN:,} more"] if len(lines) > _SHOWN else []
-        heading = f"{source} has {len(lines):,} problems:"
-        raise InputError("\n  ".join([heading, *lines[:_SHOWN], *more]))
+        raise InputError(listing(f"{source} has {len(lines):,} problems:", lines))
+
+
+def listing(heading: str, lines: Sequence[str], most: int = 200) -> str:
+    """The first lines under their heading, and how many more there are."""
+    more = [f"and {len(lines) - most:,} more"] if lines[most:] else []
+    return "\n  ".join([heading, *lines[:most], *more])
 
 
 def some(names: Sequence[str]) -> str:

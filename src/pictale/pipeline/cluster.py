@@ -78,9 +78,12 @@ class Cluster:
 @contextmanager
 def _connected(address: str) -> Iterator["Client"]:
     try:
-        from distributed import Client
+        from distributed import Client, Security
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install distributed") from None
+    # Dask refuses this too, but only in a client that then takes a minute to close.
+    if Security().require_encryption and not address.startswith(("tls://", "wss://")):  # type: ignore[no-untyped-call]
+        raise InputError(f"Dask's settings require encryption: give {address} as tls://HOST:PORT")
     try:
         # Certificates and the time to wait come from Dask's own configuration.
         client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]

@@ -8,6 +8,7 @@ from pathlib import Path
 from pictale.case import Case
 from pictale.cohort import Cohort, Sides, gather, require_both_sides, select_cohort
 from pictale.corpora import examine, grouped, read_corpus, refuse
+from pictale.corpora.problems import listing
 from pictale.errors import InputError
 from pictale.evaluation.population import Step, step
 from pictale.options import PathLike
@@ -138,4 +139,4 @@ def _require_both_sides(
     try:
         require_both_sides(usable, sides, str(corpus.source))
     except InputError as error:
-        raise InputError("\n  ".join([str(error), *list(dict.fromkeys(reasons))[:5]])) from None
+        raise InputError(listing(str(error), list(dict.fromkeys(reasons)), most=5)) from None

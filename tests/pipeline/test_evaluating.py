@@ -220,3 +220,11 @@ def test_a_confounded_language_does_not_flag_balanced_pictures(tmp_path):
     manifest = text_study(tmp_path, 24, language=lambda n: ("en", "de")[n % 2 != (n < 2)])
     shortcuts = pictale.evaluate(manifest, experts="words", folds=2).metrics.shortcuts
     assert [name for name, each in shortcuts.items() if each.flagged] == ["language"]
+
+
+def test_too_few_usable_people_says_how_many_reasons_it_leaves_out(tmp_path):
+    rows = [
+        {"path": f"{n}.wav", "participant": n, "label": ("NC", "MCI")[n % 2]} for n in range(1, 9)
+    ]
+    with pytest.raises(pictale.InputError, match=r"(?s)5\.wav does not exist\s+and 3 more$"):
+        pictale.evaluate(write_rows(tmp_path / "manifest.csv", rows))

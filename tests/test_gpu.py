@@ -6,15 +6,12 @@ import mockups
 import numpy as np
 import pytest
 import torch
-from studies import SMALL, read_rows, targets_of, write_rows
+from studies import SMALL, read_rows, write_rows
 
 import pictale
 from pictale import audio
-from pictale.devices import torch_device
 from pictale.extractors.encoders import EncoderSpec
-from pictale.extractors.inputs import Features, Input
 from pictale.extractors.views import ImageView
-from pictale.model.detector import fit_detector
 from pictale.pretrained import fetch
 from pictale.recipe import PAPER
 
@@ -34,7 +31,7 @@ def study(tmp_path_factory):
     rows = [
         row | {column: mockups.DEMO / row[column] for column in ("path", "image")}
         for row in read_rows(mockups.DEMO / "manifest.csv")
-        if row["participant"] <= "en06"
+        if row["participant"] <= "en08"
     ]
     return write_rows(tmp_path_factory.mktemp("study") / "manifest.csv", rows)
 
@@ -71,17 +68,13 @@ def test_whisper_hears_the_same_on_either_device(tmp_path):
     assert difflib.SequenceMatcher(None, on_cpu.text.split(), on_gpu.text.split()).ratio() > 0.9
 
 
-def test_the_same_seed_fine_tunes_the_same_weights():
-    speech = EncoderSpec("speech", fetch(SMALL.speech.encoder))
-    minute = np.concatenate([audio.decode(x) for x in sorted(SPOKEN.parent.glob("en0[12]-*"))])
-    inputs = tuple(Input(speech.prepare(minute[n * 40_000 :]), encoder=speech) for n in range(8))
-    features = Features({"speech": inputs}, (None,) * 8, (None,) * 8)
-    targets = targets_of(np.arange(8) % 2, np.arange(8))
+@pytest.mark.parametrize("recipe", [FROZEN, FINE_TUNED], ids=["frozen", "fine-tuned"])
+def test_the_same_seed_gives_the_same_result(study, recipe, tmp_path):
     first, second = (
-        fit_detector(features, targets, FINE_TUNED, torch_device("cuda"))[0].learners[0]
-        for _ in range(2)
+        pictale.evaluate(study, recipe=recipe, device="cuda", cache=tmp_path / run).predictions
+        for run in "ab"
     )
-    assert all(map(torch.equal, first.parameters(), second.parameters()))
+    assert probabilities(first) == probabilities(second)
 
 
 @pytest.mark.parametrize("recipe", [FROZEN, FINE_TUNED], ids=["frozen", "fine-tuned"])

@@ -13,7 +13,10 @@ Corpus = Annotated[
     Path, typer.Argument(help="A manifest, a folder with manifest.csv, or a known corpus.")
 ]
 Inputs = Annotated[
-    list[Path], typer.Argument(metavar="INPUT...", help="Corpora, audio files, transcripts, or folders of them.")
+    list[Path],
+    typer.Argument(
+        metavar="INPUT...", help="Corpora, audio files, transcripts, or folders of them."
+    ),
 ]
 OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
 HoldOut = Annotated[

@@ -1,12 +1,10 @@
 """The one training loop, for every recipe."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 
 import numpy as np
 import torch
 
-from pictale.devices import repeatable
 from pictale.extractors.inputs import Features
 from pictale.model.learner import Learner, Shape
 from pictale.model.losses import classification_loss, total_loss
@@ -41,22 +39,21 @@ def train_learner(
     shuffler = torch.Generator().manual_seed(seed)
     if learner.specs:
         torch.manual_seed(seed)  # For the encoders' dropout.
-    with repeatable() if learner.specs and device.type == "cuda" else nullcontext():
-        for _ in range(settings.epochs):
-            order = torch.randperm(len(targets), generator=shuffler).to(device)
-            for rows in order.tensor_split(settings.steps_per_epoch(len(targets))):
-                batch = read(rows)
-                opinions = learner.network(batch.vectors, batch.present)
-                classification = classification_loss(
-                    opinions.factors, positive[rows], weights[rows], recipe.loss
-                )
-                described = [
-                    (opinions.hidden[name], pictures[rows].where(batch.present[name], -1))
-                    for name in CONTRASTED
-                    if name in opinions.hidden
-                ]
-                total_loss(classification, described, recipe.loss).backward()  # type: ignore[no-untyped-call]
-                optimiser.step()
-                optimiser.zero_grad()
-                on_step()
+    for _ in range(settings.epochs):
+        order = torch.randperm(len(targets), generator=shuffler).to(device)
+        for rows in order.tensor_split(settings.steps_per_epoch(len(targets))):
+            batch = read(rows)
+            opinions = learner.network(batch.vectors, batch.present)
+            classification = classification_loss(
+                opinions.factors, positive[rows], weights[rows], recipe.loss
+            )
+            described = [
+                (opinions.hidden[name], pictures[rows].where(batch.present[name], -1))
+                for name in CONTRASTED
+                if name in opinions.hidden
+            ]
+            total_loss(classification, described, recipe.loss).backward()  # type: ignore[no-untyped-call]
+            optimiser.step()
+            optimiser.zero_grad()
+            on_step()
     return learner.eval()

@@ -208,7 +208,7 @@ def test_an_unreachable_scheduler_is_named():
 
 
 def test_nothing_is_sent_in_the_clear_where_dask_requires_encryption(cluster):
-    with pytest.raises(InputError, match="require encryption: give .* as tls:"):
+    with pytest.raises(InputError, match=r"require encryption: give .* as tls:"):
         Workbench.open(scheduler=cluster.address.replace("tls://", "tcp://"))
 
 

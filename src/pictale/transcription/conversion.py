@@ -9,6 +9,7 @@ from platformdirs import user_cache_path
 from pictale.errors import InputError
 from pictale.pretrained import Pretrained
 from pictale.progress import Progress
+from pictale.transcription import memory
 
 
 def converted(model: Pretrained, progress: Progress) -> Path:
@@ -20,6 +21,7 @@ def converted(model: Pretrained, progress: Progress) -> Path:
     if not _is_converted(folder):
         progress.note(f"Converting {model.name} for fast transcription. This happens once.")
         _convert(model, folder)
+        memory.trim()
     return folder
 
 

@@ -13,7 +13,7 @@ from pictale.audio import SAMPLE_RATE, Samples
 from pictale.errors import RecordingError
 from pictale.pretrained import LoadedOnce, Pretrained
 from pictale.records import Span
-from pictale.transcription import cuda
+from pictale.transcription import cuda, memory
 
 Tokens = list[int]
 Encoded = NDArray[np.floating[Any]]
@@ -44,6 +44,7 @@ class Engine:
             import ctranslate2
 
             ctranslate2.clear_cpu_allocator_cache()
+            memory.trim()
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ def speakers(folder: Path) -> None:
     files = sorted(folder.glob("*.flac"))
     recordings = [Recording(file.stem, Clip(file), language="en") for file in files]
     with tempfile.TemporaryDirectory() as cache:
-        heard = hear(recordings, DEFAULT, Workbench.open(cache), words=False).done
+        heard = hear(recordings, DEFAULT, Workbench.open(cache), "speakers").done
     own = other = lost = removed = 0.0
     for each in heard.values():
         interviewer = within(each.speech, interviewers_turns(each.recording.audio.path))

@@ -41,6 +41,18 @@ def write(path, samples, rate=RATE, codec=None, video_seconds=0, options=None, b
     return path
 
 
+def with_dropout(path, start, seconds):
+    """A copy whose recorder lost some packets, and went on with the right time stamps."""
+    copy = path.with_stem("dropout")
+    with av.open(str(path)) as source, av.open(str(copy), "w") as target:
+        stream = target.add_stream_from_template(source.streams.audio[0])
+        for packet in source.demux():
+            if packet.size and not start <= packet.pts * packet.time_base < start + seconds:
+                packet.stream = stream
+                target.mux(packet)
+    return copy
+
+
 def _add_video(container, seconds):
     video = container.add_stream("mpeg4", rate=2, width=32, height=32)
     for _ in range(2 * seconds):

@@ -228,3 +228,15 @@ def test_every_public_test_file_that_ffmpeg_decodes_is_read(shared_data):
     without_decoder = {f"test-8000Hz-le-3ch-5S-{bits}bit.wav" for bits in (36, 45, 53)}
     big_endian = {"test-44100Hz-2ch-32bit-float-be.wav", "test-44100Hz-be-1ch-4bytes.wav"}
     assert refused == {"full.wma", *big_endian, *without_decoder}
+
+
+@pytest.mark.parametrize("ending", ["webm", "mp4", "mkv"])
+def test_sound_after_a_dropout_keeps_its_time(tmp_path, ending):
+    samples = np.concatenate([sounds.tone(40), np.zeros(8 * SAMPLE_RATE), sounds.tone(2)])
+    whole = sounds.write(tmp_path / f"a.{ending}", samples, 48_000)
+    path = sounds.with_dropout(whole, 10, 0.7)
+    for start in (0, 5):
+        is_loud = np.abs(decode(path, start))[(41 - start) * SAMPLE_RATE :] > 0.1
+        assert 41 + is_loud.argmax() / SAMPLE_RATE == pytest.approx(48, abs=0.02)
+    with pytest.raises(RecordingError, match=r"damaged: 8\.0 s of its sound are missing"):
+        decode(sounds.with_dropout(whole, 10, 8))

@@ -29,6 +29,7 @@ def test_what_is_declared_is_what_is_imported():
     owners = packages_distributions()
     # pydantic pins its own core.
     used = {canonical(owners[name][0]) for name in modules - {"pictale", "pydantic_core"}}
+    used.add("pip")  # It is run as a program, to fetch the speaker encoder.
     assert used == set(map(canonical, declared))
 
 

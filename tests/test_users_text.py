@@ -2,6 +2,7 @@ import csv
 import io
 from pathlib import PurePosixPath
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -30,3 +31,9 @@ def test_text_in_a_spreadsheet_is_never_a_formula(text):
     assert cell[0] not in "=+-@"
     assert cell.removeprefix("'") == text
     assert (number, missing) == ("-1.5", "")
+
+
+@pytest.mark.parametrize("name", ["CON", "nul.txt", "Com1", "aux .x", "LPT¹", "CONIN$"])
+def test_a_name_that_windows_keeps_for_a_device_is_changed(name):
+    assert file_name(name) == f"%_{name}"
+    assert file_name(f"x{name}") == f"x{name}"

@@ -20,6 +20,8 @@ from pictale.replacing import replacing
 T = TypeVar("T")
 Arrays = dict[str, NDArray[Any]]
 
+_VERSION = 2
+"""Raise it when what underlies every step changes, such as how audio is decoded."""
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -53,7 +55,7 @@ class Cache:
         return self._entry(step, key).exists()
 
     def _entry(self, step: str, key: object) -> Path:
-        name = fingerprint(key)
+        name = fingerprint((_VERSION, key))
         return self.folder / step / name[:2] / name
 
     def _bytes(self, step: str, key: object, compute: Callable[[], bytes]) -> bytes:

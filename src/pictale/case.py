@@ -1,6 +1,9 @@
 """A recording together with what was found in it."""
 
 import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pictale.records import Recording
@@ -31,21 +34,25 @@ class Case:
     """In seconds, with the interviewer."""
     speaking_time: float | None = None
     """The participant's, in seconds."""
+    time_removed: float = 0.0
+    """Seconds that were left out as the interviewer's."""
     row: tuple[float, ...] = ()
     """Its values in the study's feature table."""
 
     @property
-    def digest(self) -> str | None:
-        """The same for the same audio or, failing that, the same words or table row.
+    def digests(self) -> set[str]:
+        """Of its audio, its words and its table row: a copy shares one, however it was saved.
 
-        None where two people could have that much in common by chance.
+        Words and rows have none where two people could have that much in common by chance.
         """
-        if self.sound:
-            return self.sound.digest
         text = self.transcript.text if self.transcript else ""
-        if len(text.encode()) < _TELLING_BYTES and len(set(self.row)) < _TELLING_VALUES:
-            return None
-        return hashlib.sha256(repr(text or self.row).encode()).hexdigest()[:16]
+        letters = "".join(filter(str.isalnum, text.casefold()))
+        contents: list[object] = [text, letters] if len(text.encode()) >= _TELLING_BYTES else []
+        contents += (
+            [self.row] if len(set(filter(math.isfinite, self.row))) >= _TELLING_VALUES else []
+        )
+        digests = {hashlib.sha256(repr(each).encode()).hexdigest()[:16] for each in contents}
+        return digests | {self.sound.digest} if self.sound and self.sound.digest else digests
 
     @property
     def transcript_source(self) -> str | None:
@@ -55,10 +62,28 @@ class Case:
         return "automatic" if self.transcript else None
 
     @property
-    def time_removed(self) -> float:
-        """Seconds that were left out as the interviewer's."""
-        clip = self.recording.audio
-        if clip is None or self.duration is None:
-            return 0.0
-        end = clip.start + self.duration
-        return sum(max(min(span.end, end) - max(span.start, clip.start), 0) for span in clip.omit)
+    def interviewer_share(self) -> float | None:
+        """Of the time or, where a transcript has no times for the interviewer, of the words."""
+        if self.duration and self.time_removed:
+            return self.time_removed / self.duration
+        if self.transcript is None or not self.transcript.words:
+            return 0.0 if self.duration else None
+        turns = self.transcript.turns
+        timed = [(x.speaker, x.end - x.start) for x in turns if x.start is not None and x.end]
+        if len(timed) < len(turns) or not any(seconds for _, seconds in timed):
+            timed = [(word.speaker, 1.0) for word in self.transcript.words]
+        return sum(x for who, x in timed if who == "interviewer") / sum(x for _, x in timed)
+
+
+def owners(cases: Iterable[Case]) -> dict[str, dict[str, Case]]:
+    """For each digest, the people who have it, each with a case that does."""
+    found: dict[str, dict[str, Case]] = defaultdict(dict)
+    for case in cases:
+        for digest in case.digests:
+            found[digest].setdefault(case.recording.person, case)
+    return found
+
+
+def telling_digests(cases: Iterable[Case]) -> tuple[str, ...]:
+    """Those that are one person's alone. Words that several people share were read aloud."""
+    return tuple(sorted(digest for digest, people in owners(cases).items() if len(people) == 1))

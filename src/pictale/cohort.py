@@ -8,6 +8,7 @@ from typing import get_args
 from pictale.errors import InputError
 from pictale.options import Visits
 from pictale.records import Corpus, Exclusion, Recording
+from pictale.spelling import fold_value
 
 FEWEST_PER_SIDE = 2
 _CONTROL_NAMES = {"nc", "hc", "cn", "control", "controls"}
@@ -34,9 +35,18 @@ class Sides:
     def of(self, label: str | None) -> bool | None:
         """True for a positive label, False for a negative one, and None for any other."""
         for side, labels in ((True, self.positive), (False, self.negative)):
-            if label is not None and label.casefold() in map(str.casefold, labels):
+            if label is not None and fold_value(label) in map(fold_value, labels):
                 return side
         return None
+
+    def as_in(self, corpus: Corpus) -> "Sides":
+        """The same sides, spelt as a corpus spells them."""
+        labels = _labels(corpus)
+        positive, negative = (
+            tuple(dict.fromkeys(labels.get(fold_value(name), name) for name in names))
+            for names in (self.positive, self.negative)
+        )
+        return Sides(positive, negative)
 
 
 @dataclass(frozen=True)
@@ -56,8 +66,12 @@ def select_cohort(
     visits: Visits = "first",
 ) -> Cohort:
     """The recordings on either side. Raises `InputError` unless a model can be trained on them."""
-    cohort = gather(corpus, _choose_sides(corpus, positive, negative), visits)
-    require_both_sides(cohort.recordings, cohort.sides, str(corpus.source))
+    sides = choose_sides(corpus, positive, negative)
+    cohort = gather(corpus, sides, visits)
+    if shortage := _shortage(cohort.recordings, sides):
+        if not _shortage(gather(corpus, sides, "all").recordings, sides):
+            shortage += " Only first visits count: add --visits all to use the later ones too."
+        raise InputError(f"{corpus.source} {shortage}")
     return cohort
 
 
@@ -88,17 +102,28 @@ def gather(corpus: Corpus, sides: Sides, visits: Visits, unlabelled: bool = Fals
 
 
 def require_both_sides(recordings: Iterable[Recording], sides: Sides, source: str) -> None:
+    if shortage := _shortage(recordings, sides):
+        raise InputError(f"{source} {shortage}")
+
+
+def _shortage(recordings: Iterable[Recording], sides: Sides) -> str | None:
     people = {(sides.of(each.label), each.person) for each in recordings}
     counts = Counter(side for side, _ in people)
-    if min(counts[True], counts[False]) < FEWEST_PER_SIDE:
-        raise InputError(
-            f"{source} has too few usable participants: {counts[True]} {sides.positive_name} and "
-            f"{counts[False]} {sides.negative_name}. Each side needs at least {FEWEST_PER_SIDE}."
-        )
+    if min(counts[True], counts[False]) >= FEWEST_PER_SIDE:
+        return None
+    return (
+        f"has too few usable participants: {counts[True]} {sides.positive_name} and "
+        f"{counts[False]} {sides.negative_name}. Each side needs at least {FEWEST_PER_SIDE}."
+    )
 
 
-def _choose_sides(corpus: Corpus, positive: Sequence[str], negative: Sequence[str]) -> Sides:
-    labels = {each.label.casefold(): each.label for each in corpus.recordings if each.label}
+def _labels(corpus: Corpus) -> dict[str, str]:
+    return {fold_value(label): label for label in {r.label for r in corpus.recordings} if label}
+
+
+def choose_sides(corpus: Corpus, positive: Sequence[str], negative: Sequence[str]) -> Sides:
+    """The labels that were asked for, or else the controls against the only other label."""
+    labels = _labels(corpus)
     listed = ", ".join(sorted(labels.values())[:20])
     if len(labels) < 2:
         found = f"only one label, {listed}" if labels else "no labels"
@@ -106,9 +131,9 @@ def _choose_sides(corpus: Corpus, positive: Sequence[str], negative: Sequence[st
 
     def spelt(names: Sequence[str], option: str) -> set[str]:
         for name in names:
-            if name.strip().casefold() not in labels:
+            if fold_value(name) not in labels:
                 raise InputError(f"{option} is '{name}', but {corpus.source} has only {listed}")
-        return {labels[name.strip().casefold()] for name in names}
+        return {labels[fold_value(name)] for name in names}
 
     positives, negatives = spelt(positive, "--positive"), spelt(negative, "--negative")
     if both := positives & negatives:

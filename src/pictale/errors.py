@@ -10,11 +10,14 @@ class InputError(PictaleError):
 
 
 class ModelUnavailableError(InputError):
-    """A pretrained model is neither on this machine nor downloadable."""
+    """A pretrained model cannot be downloaded, or is not whole."""
 
-    def __init__(self, cause: str, advice: str = "") -> None:
-        super().__init__(f"{cause}. {advice}" if advice else cause)
-        self.cause = cause
+    def __init__(self, message: str, model: str) -> None:
+        super().__init__(message, model)
+        self.model = model
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class RecordingError(PictaleError):
@@ -23,4 +26,4 @@ class RecordingError(PictaleError):
 
 def first_line(error: Exception) -> str:
     """What a library's error says, without the pages of advice that may follow."""
-    return str(error).strip().partition("\n")[0].rstrip(".")
+    return str(error).strip().partition("\n")[0].rstrip(".:")

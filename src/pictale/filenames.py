@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from pathlib import PureWindowsPath
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"\\|?*%]|^[. ]|[. ]$')
+_WINDOWS_DEVICE = re.compile(r"(?is)(CON|PRN|AUX|NUL|CON(IN|OUT)\$|(COM|LPT)[1-9¹²³]) *(\..*)?")
 _LONGEST_BYTES = 200
 
 
@@ -15,7 +15,7 @@ def file_name(name: str) -> str:
 
 def _part(part: str) -> str:
     safe = _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", part)
-    if not safe or PureWindowsPath(safe).is_reserved():
+    if not safe or _WINDOWS_DEVICE.fullmatch(safe):
         return f"%_{safe}"
     if len(safe.encode()) > _LONGEST_BYTES:
         return f"{safe[:40]}%-{hashlib.sha256(part.encode()).hexdigest()[:16]}"

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -130,6 +130,19 @@ class Recipe(Section):
             return self.model_validate(settings)
         except ValidationError as error:
             raise InputError(f"{source}: {_explain(error)}") from None
+
+    def with_models(self, rename: Callable[[str], str]) -> Self:
+        """This recipe with another name for each of its pretrained models."""
+        text = self.text.encoder
+        texts = rename(text) if isinstance(text, str) else {k: rename(v) for k, v in text.items()}
+        return self.changed(
+            {
+                "transcription": {"model": rename(self.transcription.model)},
+                "speech": {"encoder": rename(self.speech.encoder)},
+                "text": {"encoder": texts},
+                "image": {"encoder": rename(self.image.encoder)},
+            }
+        )
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump())

@@ -89,6 +89,8 @@ class Problem:
     """A file, with its row if it has one."""
     message: str
     stops: bool = True
+    gist: str = ""
+    """A warning without any name or path, for a report that may be sent on."""
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}"
@@ -106,6 +108,8 @@ class Corpus:
     """What the reader itself had to leave out."""
     problems: tuple[Problem, ...] = ()
     """What the reader found wrong."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """A manifest's columns, by the name that each was read as."""
 
 
 @dataclass(frozen=True)
@@ -114,3 +118,5 @@ class FeatureTable:
 
     columns: tuple[str, ...]
     rows: Mapping[str, tuple[float, ...]]
+    origins: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """Where each row stands in a user's file, such as `row 3`."""

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from pictale.corpora import read_corpus, sheets
 from pictale.errors import InputError
 from pictale.records import Clip, Recording
+from pictale.spelling import fold
 
 CLEAN = """path,participant,label,language,sex,age,mmse,start,end,site
 audio/a.wav,007,MCI,en,F,71.5,26,90,150.25,North
@@ -82,6 +83,10 @@ SAVED_AS = {
     "full stops": CLEAN.replace("MCI,en,F", "MCI.,en,f."),
     "guarded zeros": CLEAN.replace("007", '="007"'),
     "a score out of 30": CLEAN.replace("26", "26/30"),
+    "the clinic's own headers": CLEAN.replace(
+        "participant,label,language,sex,age,mmse",
+        "Subject ID,Diagnosis,Lang,Gender,Age (years),MMSE_total",
+    ),
 }
 
 
@@ -104,6 +109,55 @@ def test_excel_reads_as_its_author_sees_it(tmp_path):
     found = read_corpus(workbook(tmp_path / "study.xlsx", rows, styles)).recordings
     assert without_origins(found) == without_origins(read(tmp_path, CLEAN))
     assert found[0].origin == "study.xlsx, row 4"
+
+
+def test_merged_cells_fill_their_whole_range(tmp_path):
+    rows = [["Clinic"], ["path", "participant", "label", None, "age", "mmse"]]
+    rows += [["a.wav", "p1", "MCI", None, 28], ["b.wav"], ["c.wav", "p2", "NC"], ["Seen in May"]]
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", rows))
+    for cells in ("A1:F1", "C2:D2", "B3:B4", "C3:D4", "E3:F4", "A6:F6"):
+        book.worksheets[1].merge_cells(cells)
+    book.save(path)
+    assert [(r.participant, r.label, r.age, r.mmse) for r in read_corpus(path).recordings[:3]] == [
+        *[("p1", "MCI", 28, 28)] * 2,
+        ("p2", "NC", None, None),
+    ]
+
+
+def test_a_formula_with_no_stored_value_is_named(tmp_path):
+    rows = [["=TODAY()"], ["path", "Label"], ["a.wav", "NC"], ["b.wav", '=IF(1,"MCI","NC")']]
+    with pytest.raises(InputError, match=r"^a\.xlsx, row 4: Label is a formula with no stored"):
+        read_corpus(workbook(tmp_path / "a.xlsx", [*rows, ["Total", "=COUNTA(B3:B4)"]]))
+
+
+def test_a_whole_number_is_the_same_with_or_without_its_decimal(tmp_path):
+    found = read(tmp_path, "path,participant,label\na.wav,1,1\nb.wav,1.0,1.0\nc.wav,1.1,1")
+    assert [(x.participant, x.label) for x in found] == [("1", "1"), ("1", "1"), ("1.1", "1")]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "name"),
+    [
+        ("Years of education", "12 16", "education"),
+        ("性别", "女 男", "sex"),
+        ("redcap_event_name", "baseline_arm_1 month_6_arm_1", "visit"),
+        ("Group", "Control Dementia", "label"),
+        ("record_id", "1 1", "participant"),
+        ("Group", "Drug Placebo", "group"),
+        ("ID", "1 2", "id"),
+        ("Patient", "yes no", "patient"),
+        ("Age (years)", "70-79 80-89", "age (years)"),
+        ("Wave", "spring autumn", "wave"),
+    ],
+)
+def test_a_header_is_a_manifests_column_only_if_its_cells_suit(tmp_path, header, cells, name):
+    read(tmp_path, "path,{}\na.wav,{}\nb.wav,{}".format(header, *cells.split()))
+    assert read_corpus(tmp_path).headers == {"path": "path", name: header}
+
+
+def test_the_manifests_own_name_wins_and_two_rivals_both_lose(tmp_path):
+    (only,) = read(tmp_path, "path,sex,Gender,Diagnosis,dx\na.wav,F,M,MCI,AD")
+    assert (only.sex, only.label, len(only.details)) == ("F", None, 3)
 
 
 def test_two_sheets_that_could_be_the_manifest_are_ambiguous(tmp_path):
@@ -133,6 +187,7 @@ def test_two_sheets_that_could_be_the_manifest_are_ambiguous(tmp_path):
         ("path,start,end\na.wav,1:75,", "start '1:75' is not a time"),
         ("path,start,end\na.wav,20,10", "not after its start"),
         ("path,visit\na.wav,spring", "neither a number nor a date"),
+        ("path,visit\na.wav,visit_2_arm_1\nb.wav,month_3_arm_1", "several ways"),
         ("path,visit\na.wav,1\nb.wav,2024-01-01", "several ways"),
         ("path,participant,label,visit\na.wav,p,NC,1\nb.wav,p,NC,", "row 3: it has no visit"),
     ],
@@ -211,6 +266,13 @@ def test_a_path_from_windows_finds_its_file(tmp_path, cell):
         ["2", "10"],
         ["V2", "v10"],
         ["baseline", "m06"],
+        ["V-1", "V-2"],
+        ["baseline_arm_1", "month_12_arm_1"],
+        ["screening_arm_2", "baseline_visit_arm_2"],
+        ["6_week_follow_up_arm_1", "year_1_arm_1"],
+        ["Month 6 (Arm 1: Drug A)", "Month 12 (Arm 1: Drug A)"],
+        ["visit_2_month_6_arm_1", "visit_10_arm_1"],
+        ["Jan 2023", "Feb 2023"],
         ["2023-12-31", "2024-01-01 09:30"],
         ["31.12.2023", "01.02.2024"],
         ["12/31/23", "01/02/24"],
@@ -246,7 +308,7 @@ ROWS = st.lists(
     st.tuples(NAMES, st.sampled_from(["MCI", "NC"]), st.none() | st.integers(0, 1200)),
     min_size=1,
     max_size=6,
-    unique_by=lambda row: sheets.fold(row[0]),
+    unique_by=lambda row: fold(row[0]),
 )
 
 

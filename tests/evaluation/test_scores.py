@@ -1,13 +1,18 @@
+from dataclasses import astuple
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
+from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from studies import targets_of
 
 from pictale.evaluation import statistics
+from pictale.evaluation.auc import auc, effective_size
 from pictale.evaluation.intervals import Bootstrap
 from pictale.evaluation.panel import Panel
 
@@ -16,11 +21,11 @@ ROWS = st.lists(
 )
 
 
-def panel(positive, log_odds, person=None, folds=1):
+def panel(positive, log_odds, person=None, folds=None, **settings):
     targets, log_odds = targets_of(positive, person), np.atleast_2d(log_odds).astype(float)
-    return Panel(
-        targets, log_odds, np.zeros_like(log_odds), Bootstrap(targets.person.max() + 1, 0, folds)
-    )
+    folds = np.zeros(log_odds.shape, int) if folds is None else np.atleast_2d(folds)
+    bootstrap = Bootstrap(targets.person.max() + 1, 0, folds.max() + 1)
+    return Panel(targets, log_odds, np.zeros_like(log_odds), folds, bootstrap, **settings)
 
 
 def sample(count, effect=1.0, seed=0):
@@ -55,7 +60,7 @@ def test_auc_within_strata_counts_the_pairs_that_share_one(rows):
     ]
     positive, scores, weights, strata = map(np.array, zip(*rows, strict=True))
     expected = np.average([win for _, win in pairs], weights=[weight for weight, _ in pairs])
-    assert statistics.auc(weights[None], positive, scores, strata)[0] == pytest.approx(expected)
+    assert auc(weights[None], positive, scores[None], strata[None])[0] == pytest.approx(expected)
 
 
 def test_the_calibration_slope_is_a_logistic_regressions():
@@ -83,15 +88,57 @@ def test_the_interval_on_fixed_scores_has_the_textbook_width():
     assert score.high - score.low == pytest.approx(2 * 1.96 * error, rel=0.1)
 
 
-def test_cross_validation_widens_it_by_nadeau_and_bengios_factor():
-    plain, widened = (panel(*sample(400), folds=folds).score("auc") for folds in (1, 10))
-    assert (widened.high - widened.low) / (plain.high - plain.low) == pytest.approx(
-        (1 + 10 / 9) ** 0.5
-    )
+def test_two_folds_know_no_more_than_one_of_them():
+    positive, log_odds = sample(400)
+    twice = panel(np.tile(positive, 2), np.tile(log_odds, 2), folds=np.repeat([0, 1], 400))
+    assert vars(twice.score("auc")) == pytest.approx(vars(panel(positive, log_odds).score("auc")))
 
 
-def test_five_out_of_five_is_not_certain():
-    assert panel(*sample(10, effect=20)).score("sensitivity").low == pytest.approx(0.478, abs=0.001)
+@pytest.mark.parametrize(("hits", "count"), [(5, 5), (0, 20), (1, 29), (81, 263)])
+def test_a_share_has_wilsons_interval_on_the_people_whom_it_counts(hits, count):
+    expected = binomtest(hits, count).proportion_ci(method="wilsoncc")
+    is_hit = np.arange(count) < hits
+    sensitivity = panel([True] * count + [False] * 3, [*is_hit - 0.5, 1, 1, 1]).score("sensitivity")
+    precision = panel([*is_hit, *[True] * 40], [1] * count + [-1] * 40).score("precision")
+    for score in (sensitivity, precision):
+        assert (score.low, score.high) == pytest.approx(tuple(expected), abs=1e-6)
+
+
+@given(st.integers(2, 12), st.integers(1, 3), st.integers(0, 100))
+def test_a_higher_auc_never_has_a_lower_bound_or_a_leap(pairs, folds, seed):
+    positive, log_odds = sample(2 * pairs * folds, effect=0, seed=seed)
+    fold = np.arange(len(positive)) // 2 % folds
+    scores = [panel(positive, log_odds + x * positive, folds=fold).score("auc") for x in range(9)]
+    assert scores[-1].value == 1 > scores[-1].low
+    for worse, better in pairwise(scores):
+        assert 0 <= better.low - worse.low <= 3 * (better.value - worse.value)
+
+
+def test_what_a_fold_adds_to_everyones_score_changes_no_auc():
+    positive, log_odds = sample(60)
+    folds = np.where(positive, np.arange(60) % 3 == 0, np.arange(60) % 3 > 0).astype(int)
+    moved = panel(positive, log_odds * (1 + folds) + 5 * folds, folds=folds)
+    assert moved.score("auc") == panel(positive, log_odds, folds=folds).score("auc")
+
+
+@pytest.mark.parametrize("repeats", [1, 3, 12])
+def test_the_variance_that_the_interval_assumes_is_that_of_random_scores(repeats):
+    generator, positive = np.random.default_rng(0), np.arange(24) % 3 == 0
+    folds = generator.integers(3, size=(repeats, 24))
+    noise = generator.normal(size=(3000, 1, 24)).repeat(repeats, axis=1)
+    values = [auc(np.ones((1, 24)), positive, each, folds)[0] for each in noise]
+    expected = 0.25 / effective_size(positive, np.arange(24), folds)(0.5)
+    assert np.var(values) == pytest.approx(expected, rel=0.08)
+
+
+def test_sites_that_disagree_widen_the_interval():
+    site = np.arange(120) % 3
+
+    def width(is_hit):
+        score = panel([True] * 120, is_hit - 0.5, folds=site, holds_out_groups=True).by_visit()
+        return np.ptp(astuple(score.score("sensitivity")))
+
+    assert width(site > 0) > 2 * width(np.arange(120) >= 40)
 
 
 def test_a_paired_gain_is_surer_than_either_score():

@@ -125,3 +125,17 @@ def test_a_file_that_is_no_picture_is_named(tmp_path):
 def test_an_unsuitable_model_or_layer_is_named(kind, layer):
     with pytest.raises(InputError, match=f"MiniLM.* cannot serve as the {kind} encoder"):
         EncoderSpec(kind, fetch(SMALL_TEXT_ENCODER), layer).build()
+
+
+def test_a_text_encoder_without_its_tokenizer_is_refused(tmp_path):
+    transformers.AutoModel.from_pretrained(SMALL_TEXT_ENCODER).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="lacks its tokenizer"):
+        EncoderSpec("text", fetch(str(tmp_path))).build()
+
+
+def test_an_encoder_whose_file_lacks_some_weights_is_refused(tmp_path):
+    model = transformers.AutoModel.from_pretrained(SMALL_TEXT_ENCODER)
+    model.encoder.layer = model.encoder.layer[:2]
+    model.save_pretrained(tmp_path)
+    with pytest.raises(InputError, match=r"lack \d+ of its weights"):
+        EncoderSpec("text", fetch(str(tmp_path))).build()

@@ -5,6 +5,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from studies import features_of, targets_of
 
+from pictale.model.calibration import Calibration
 from pictale.model.detector import fit_detector
 from pictale.model.lexicon import UsualContent, Vocabulary
 from pictale.recipe import DEFAULT
@@ -121,3 +122,22 @@ def test_usual_content_is_what_a_quarter_of_the_people_mention():
     content = UsualContent.fit(said, ["1"] * 40)
     assert content.mentioned(["boy", "sink", "apron"], "1") == pytest.approx(2 / 3)
     assert np.isnan(content.mentioned(["boy"], "another picture"))
+
+
+def test_a_few_wild_values_do_not_squeeze_a_measure():
+    matrix = signal(effect=1.5)[:, :1]
+    clean = auc(judged(features_of(acoustic=matrix.copy())))
+    matrix[[3, 4, 500]] = -31_337
+    assert auc(judged(features_of(acoustic=matrix))) > clean - 0.01
+
+
+def test_a_small_class_far_from_the_rest_is_no_wild_value():
+    matrix = noise(0, 1) + 50 * POSITIVE[:, None]
+    assert auc(judged(features_of(table=matrix))) == 1
+
+
+def test_patients_who_score_low_by_chance_do_not_make_everyone_a_patient():
+    positive = np.arange(96) < 6
+    held_out = noise(0, 1)[:96] - 8 * positive[:, None]
+    calibration = Calibration.fit(held_out, targets_of(positive), [None] * 96, together=True)
+    assert (calibration.evidence(noise(1, 1), [None] * 900) > 0).mean() < 0.75

@@ -1,8 +1,17 @@
+import shutil
+
 import pytest
-from studies import SMALL, SMALL_TEXT_ENCODER, read_rows, text_study
+import safetensors.numpy
+from studies import SMALL, SMALL_TEXT_ENCODER, read_rows, table_study, text_study
 
 import pictale
+from pictale.evaluation.ablation import gaps
 from pictale.evaluation.paper import variants
+from pictale.options import StudyOptions
+from pictale.pipeline.job import Job
+from pictale.pipeline.study import Study
+from pictale.pipeline.trials import cross_validate
+from pictale.pretrained import fetch
 from pictale.recipe import PAPER
 
 
@@ -17,6 +26,29 @@ def test_the_rows_are_the_papers():
     assert rows["2", "z_T + CL"].recipe == rows["encoders", "BERT + CL"].recipe
     full = rows["3", "z_M + PoE + CL + IE"]
     assert (full.recipe, full.published["all"], full.baseline) == (PAPER, (75.2, 83.5), "z_M + PoE")
+
+
+def test_a_gap_between_subgroups_that_do_not_differ_may_be_zero(tmp_path):
+    manifest, table = table_study(tmp_path, 80, sex=lambda n: "FM"[n // 2 % 2])
+    job = Job.of({"table": table, "folds": 2}, StudyOptions)
+    outcomes = cross_validate(Study.for_training(manifest, job), job).outcomes
+    (gap,) = gaps(outcomes, outcomes)
+    assert gap.with_product.low < 0 < gap.with_product.value
+    assert gap.change.value == 0
+
+
+def test_a_row_whose_features_fail_is_not_run(tmp_path):
+    broken = shutil.copytree(fetch(SMALL_TEXT_ENCODER).folder, tmp_path / "walrus" / "broken")
+    weights = safetensors.numpy.load_file(broken / "model.safetensors")
+    weights["embeddings.LayerNorm.bias"][0] = float("nan")
+    safetensors.numpy.save_file(weights, broken / "model.safetensors")
+    encoders = {"BERT": SMALL_TEXT_ENCODER, "RoBERTa": str(broken), "XLM-R": str(broken.parent)}
+    options = {"recipe": SMALL, "encoders": encoders, "only": "encoders"}
+    result = pictale.ablate(text_study(tmp_path, 8), tmp_path / "out", **options)
+    rows = {row.variant.name: row for row in result.rows}
+    assert rows["BERT"].not_run is None
+    assert "could not be extracted from 24" in rows["RoBERTa"].not_run
+    assert str(tmp_path) not in (tmp_path / "out/ablation.html").read_text()
 
 
 def test_what_cannot_be_run_is_shown_with_its_reason(tmp_path):

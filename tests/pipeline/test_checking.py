@@ -1,8 +1,10 @@
+import re
 import subprocess
 import sys
 
 import pytest
 import sounds
+from studies import read_rows, table_study, write_rows
 from typer.testing import CliRunner
 
 from pictale.cli import app
@@ -99,6 +101,53 @@ def test_an_unreadable_manifest_is_a_problem_not_a_crash(tmp_path):
     assert not check(tmp_path).can_evaluate
 
 
+def test_a_relative_path_is_named_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.csv").write_bytes("path\né.wav".encode("latin-1"))
+    assert lines(check("a.csv")).startswith("a.csv: it is not UTF-8 text")
+
+
+@pytest.mark.parametrize("visits", ["first", "all"])
+def test_check_and_evaluate_agree_where_patients_come_only_at_later_visits(tmp_path, visits):
+    facts = {"participant": lambda n: n // 2, "visit": lambda n: n % 2}
+    manifest, table = table_study(tmp_path, 12, **facts)
+    options = [str(manifest), "--table", str(table), "--visits", visits]
+    checked = CliRunner().invoke(app, ["check", *options])
+    evaluated = CliRunner().invoke(app, ["evaluate", *options, "--out", str(tmp_path / "out")])
+    assert checked.exit_code == evaluated.exit_code == (2 if visits == "first" else 0)
+    assert all(("--visits all" in x.output) == (visits == "first") for x in (checked, evaluated))
+
+
+def test_a_side_with_no_files_stops_it(tmp_path):
+    rows = read_rows(manifest := study(tmp_path) / "manifest.csv")
+    bare = [
+        x | {"recording": x["path"]} | ({"path": ""} if x["label"] == "MCI" else {}) for x in rows
+    ]
+    assert not check(write_rows(manifest, bare)).can_evaluate
+
+
+def test_it_says_how_it_read_each_column(tmp_path):
+    columns = {
+        "Gender": (lambda n: "FM"[n % 3 > 0], "sex"),
+        "MoCA": (lambda n: 20 + n % 9, "a clinical score"),
+        "Weight (kg)": (lambda n: "refused" if n == 3 else 60 + n * 1.7 % 11, "numbers"),
+        "Scanner id": (lambda n: n % 4, "groups"),
+        "Ward": (lambda n: ("East", "West")[n % 2], "groups"),
+        "Seen on": (lambda n: f"2024-03-{1 + n % 28:02}", "dates"),
+        "MRN": (lambda n: 7 * n**3, "identifiers or free text"),
+        "Folio": (lambda n: 500 + n, "identifiers or free text"),
+        "Notes": (lambda n: f"late by {n}" * (n % 5 == 0), "identifiers or free text"),
+        "Scan": (lambda n: f"scans/{n % 3}.pdf", "file names"),
+        "is_mci": (lambda n: n % 2, "the label in other words"),
+        "Kind": (lambda n: ("healthy", "ill")[n % 2], "the label in other words"),
+        "Spare": (lambda n: "", "empty"),
+    }
+    manifest, _ = table_study(tmp_path, **{name: x[0] for name, x in columns.items()})
+    own = {name: name for name in ("recording", "participant", "label")}
+    assert check(manifest).columns == own | {name: x[1] for name, x in columns.items()}
+    assert re.search(r"Gender +sex\n", CliRunner().invoke(app, ["check", str(manifest)]).stdout)
+
+
 def test_no_model_library_is_loaded(tmp_path):
     script = "import sys, pictale.pipeline.checking as c; c.check(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, study(tmp_path)], text=True)
@@ -170,7 +219,7 @@ def test_a_manifest_is_never_overwritten(bare):
         ({"pattern": "{participant}_*"}, "row 4 and clinic.csv, row 3 are both about"),
         ({"pattern": "{person}"}, "but may have participant"),
         ({"pattern": "{participant}+++"}, "no file in .* fits"),
-        ({"columns": {}}, "say which of Patient no., Name, .* --column participant=NAME"),
+        ({"columns": {"age": "Years"}}, "say which of Patient no., Name, .* --column age=NAME"),
         ({"pattern": None}, "need --pattern"),
     ],
 )

@@ -153,15 +153,15 @@ def test_predictions_are_those_of_one_machine_though_a_worker_is_killed(cluster,
 def test_a_bad_recording_is_excluded_as_on_one_machine(bench, tmp_path):
     (tmp_path / "bad.wav").write_text("not audio")
     recordings = [Recording(name, Clip(tmp_path / name)) for name in ("bad.wav", "absent.wav")]
-    heard = hear(recordings, SMALL, bench, words=False)
+    heard = hear(recordings, SMALL, bench, "language")
     assert len(heard.failed) == 2
-    assert heard == hear(recordings, SMALL, bench.here(most_jobs=2), words=False)
+    assert heard == hear(recordings, SMALL, bench.here(most_jobs=2), "language")
 
 
 def test_a_file_that_workers_cannot_see_stops_the_job(bench, private):
     (private / "a.ogg").write_bytes(SPEECH.read_bytes())
     with pytest.raises(InputError, match=r"a worker on .* cannot read \S+a\.ogg"):
-        hear([Recording("a", Clip(private / "a.ogg"))], SMALL, bench, words=False)
+        hear([Recording("a", Clip(private / "a.ogg"))], SMALL, bench, "language")
 
 
 def test_a_cache_that_workers_do_not_share_stops_the_job(cluster, private):

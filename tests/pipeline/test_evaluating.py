@@ -64,15 +64,10 @@ def test_the_headline_can_be_worked_out_from_the_predictions(out):
             float(row["probability"])
         )
     assert len(people) == 2 * 40, "no one is in two folds"
-    aucs = [
-        roc_auc_score(
-            *zip(
-                *((k[2] == "MCI", logit(p).mean()) for k, p in people.items() if k[0] == repeat),
-                strict=True,
-            )
-        )
-        for repeat in "12"
-    ]
+    folds = defaultdict(list)
+    for (repeat, _, label, fold), probabilities in people.items():
+        folds[repeat, fold].append((label == "MCI", logit(probabilities).mean()))
+    aucs = [roc_auc_score(*zip(*each, strict=True)) for each in folds.values()]
     reported = json.loads((out / "metrics.json").read_text())["participant"]["auc"]["value"]
     assert reported == pytest.approx(np.mean(aucs))
     assert reported > 0.8
@@ -129,6 +124,7 @@ def test_a_shortcut_is_flagged_and_a_real_signal_holds_up_within_it(tmp_path):
     assert (age.flagged, sex.flagged) == (True, False)
     assert age.auc.value > 0.7
     assert any("alike in age, the model holds up" in sentence for sentence in summary(result))
+    assert "age" not in summary(result)[0].split()
 
 
 def test_a_model_that_only_knows_the_site_does_not_hold_up(tmp_path):
@@ -143,6 +139,7 @@ def test_a_model_that_only_knows_the_site_does_not_hold_up(tmp_path):
     assert result.metrics.participant.auc.low > 0.5
     assert site.flagged
     assert site.model_auc_within.low < 0.5
+    assert "Most of that score may come from site" in summary(result)[0]
 
 
 def test_a_value_that_is_missing_for_one_side_is_a_shortcut(tmp_path):
@@ -176,6 +173,8 @@ def test_with_all_visits_a_person_who_converts_stays_in_one_fold(tmp_path):
     assert first.metrics.set_aside == {"not the first visit": 42}
     assert every.metrics.counts.participants == 21
     assert len({(x.participant, x.fold) for x in every.predictions}) == 21
+    assert "in 42 visits of 21 participants" in summary(every)[0]
+    assert "of the MCI visits" in summary(every)[1]
 
 
 @pytest.mark.parametrize("has_labels", [True, False])

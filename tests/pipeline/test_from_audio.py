@@ -15,6 +15,7 @@ from studies import SMALL, SMALL_TEXT_ENCODER, command, read_rows, run, write_ro
 import pictale
 from pictale import audio
 from pictale.recipe import PAPER
+from pictale.report.summary import summary
 
 
 class Notes(pictale.Progress):
@@ -100,7 +101,7 @@ def test_a_saved_model_predicts_in_a_new_process_as_it_did_when_trained(corpus, 
 
 
 def test_a_model_scored_on_its_own_training_audio_says_so_first(corpus, model):
-    assert pictale.evaluate(corpus, model=model).seen_in_training == 24
+    assert pictale.evaluate(corpus, model=model).overlap.recordings == 24
 
 
 def test_clipped_or_nearly_silent_audio_gets_no_verdict(corpus, model, tmp_path):
@@ -111,6 +112,51 @@ def test_clipped_or_nearly_silent_audio_gets_no_verdict(corpus, model, tmp_path)
     assert loud.predicted is quiet.predicted is None
     assert "clipped" in loud.objections[0]
     assert "almost no speech" in quiet.objections[0]
+
+
+def test_the_challenges_files_have_an_answer_where_the_verdict_is_withheld(corpus, model, tmp_path):
+    copy = shutil.copytree(corpus, tmp_path / "copy")
+    path = copy / "test/taukdial-009-1.wav"
+    sounds.write(path, (audio.decode(path) * 40).clip(-1, 1))
+    notes = Notes()
+    result = pictale.predict(model, copy / "test", tmp_path / "out", progress=notes)
+    assert result.recordings[0].predicted is None
+    task_1, task_2 = (x.read_text().splitlines() for x in sorted(result.out.glob("taukadial_*")))
+    assert task_1[1] in ("taukdial-009-1.wav;MCI", "taukdial-009-1.wav;NC")
+    assert 0 < float(task_2[1].partition(";")[2]) <= 30
+    assert any("best guess for taukdial-009-1" in note for note in notes.heard)
+
+
+def test_acoustic_measures_need_no_whisper_and_no_background(tmp_path):
+    file, cache = mockups.DEMO / "audio" / "en01-1.ogg", tmp_path / "cache"
+    result = pictale.features(file, asr="a model that is never fetched", cache=cache)
+    assert len(result.table.rows["en01-1"]) == 727
+    assert {step.name for step in cache.iterdir()} == {"speech", "voices", "features"}
+
+
+def test_the_same_words_with_audio_that_was_encoded_again_are_not_new(tmp_path):
+    def study(name, ending):
+        rows = read_rows(clips(tmp_path / "clips"))
+        for number, row in enumerate(rows):
+            path = tmp_path / name / f"{name}{number}{ending}"
+            sounds.write(path, audio.decode(tmp_path / "clips" / row["path"]))
+            words = f"The boy takes {number} cookies, " + "and the water runs over. " * 4
+            path.with_suffix(".txt").write_text(words if name == "old" else words.upper())
+            row |= {"path": path, "transcript": path.with_suffix(".txt"), "participant": path.stem}
+        return write_rows(tmp_path / name / "manifest.csv", rows)
+
+    model = pictale.train(study("old", ".wav"), tmp_path / "model", experts="markers", folds=2).out
+    assert pictale.evaluate(study("new", ".mp3"), model=model).overlap.recordings == 8
+
+
+def test_corpora_that_share_people_are_no_fair_test_of_each_other(tmp_path):
+    pitt, adresso = mockups.pitt(tmp_path), mockups.adresso(tmp_path, 12)
+    for number in range(1, 7):  # What is left has no sound in common with the mock-up of Pitt.
+        next(adresso.rglob(f"adrso{number:03}.mp3")).unlink()
+    model = pictale.train(pitt, tmp_path / "model", experts="acoustic", folds=2).out
+    result = pictale.evaluate(adresso, model=model, positive="AD", negative="CN")
+    assert result.overlap.recordings == 0
+    assert "no fair test, since Pitt and ADReSSo are thought to share people" in summary(result)[0]
 
 
 def test_with_the_models_downloaded_nothing_connects_to_anything(corpus, evaluation, tmp_path):
@@ -136,7 +182,7 @@ def test_with_the_models_downloaded_nothing_connects_to_anything(corpus, evaluat
 def test_ablate_sets_the_published_figures_beside_ours(corpus, tmp_path):
     result = pictale.ablate(corpus, tmp_path, recipe=SMALL, only="3")
     assert not any(row.not_run for row in result.rows)
-    assert [gap.column for gap in result.gaps] == ["language", "sex"]
+    assert result.gaps == (), "no subgroup has five people"
     assert "<td>75.2</td>" in (tmp_path / "ablation.html").read_text()
 
 

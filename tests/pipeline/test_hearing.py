@@ -6,8 +6,10 @@ import weakref
 from dataclasses import replace
 from itertools import pairwise
 
+import mockups
 import numpy as np
 import pytest
+import sounds
 from scipy.io import wavfile
 
 from pictale.audio import decode
@@ -45,8 +47,8 @@ def recording(shared_data):
     return make
 
 
-def hear_one(recording, recipe, bench, words=True):
-    return hear([recording], recipe, bench, words=words).done[recording.name]
+def hear_one(recording, recipe, bench, need="words"):
+    return hear([recording], recipe, bench, need).done[recording.name]
 
 
 def test_words_lie_in_the_time_of_the_file_and_outside_its_pauses(recording, bench):
@@ -80,7 +82,7 @@ def test_mandarin_comes_in_one_script_and_its_digits_have_times(recording, bench
 def test_a_silent_half_minute_does_not_decide_the_language(shared_data, tmp_path, bench):
     speech = decode(shared_data / "monologues/zh0.flac", 0, 7)
     wavfile.write(tmp_path / "late.wav", 16_000, np.pad(speech, (16_000 * 35, 0)))
-    heard = hear_one(Recording("late", Clip(tmp_path / "late.wav")), TINY, bench, words=False)
+    heard = hear_one(Recording("late", Clip(tmp_path / "late.wav")), TINY, bench, "language")
     assert (heard.recording.language, heard.transcript) == ("zh", None)
 
 
@@ -91,7 +93,7 @@ def test_a_person_has_one_language(recording, bench):
         recording("monologues/zh0", 0, 7, "blank", participant="q"),
         Recording("given", participant="q", language="de"),
     ]
-    heard = hear(recordings, TINY, bench, words=False).done
+    heard = hear(recordings, TINY, bench, "language").done
     assert [each.recording.language for each in heard.values()] == ["zh", "zh", "de", "de"]
 
 
@@ -110,14 +112,14 @@ def test_the_interviewer_is_out_of_the_text_the_audio_and_the_pauses(recording, 
 
 def test_the_interviewer_can_be_left_in(recording, bench):
     interview = recording("interviews/en3", 41, 78, language="en")
-    heard = hear_one(interview, using("none", remove_interviewer=False), bench, words=False)
+    heard = hear_one(interview, using("none", remove_interviewer=False), bench, "language")
     assert heard.recording == interview
 
 
 def test_supplied_speaker_times_win(recording, tmp_path, bench):
     (rttm := tmp_path / "a.rttm").write_text("SPEAKER a 1 45 3 <NA> <NA> INV <NA> <NA>")
     interview = recording("interviews/en3", 41, 78, language="en", speakers=rttm)
-    heard = hear_one(interview, NO_WHISPER, bench, words=False)
+    heard = hear_one(interview, NO_WHISPER, bench, "language")
     assert heard.recording.audio.omit == (Span(45, 48),)
 
 
@@ -127,7 +129,7 @@ def test_a_voice_that_two_participants_share_is_flagged(recording, bench):
         recording(f"monologues/{file}", t, t + 30, f"{who}{t}", participant=who, language="en")
         for file, t, who in rows
     ]
-    heard = hear(recordings, NO_WHISPER, bench, words=False).done
+    heard = hear(recordings, NO_WHISPER, bench, "language").done
     flagged = [name for name, h in heard.items() if "recurring_voice" in {f.kind for f in h.flags}]
     assert flagged == ["p0", "q30"]
 
@@ -146,7 +148,7 @@ def test_a_bad_file_fails_alone_and_silence_is_no_failure(tmp_path, bench):
     wavfile.write(tmp_path / "silent.wav", 16_000, np.zeros(32_000, np.int16))
     (tmp_path / "text.wav").write_text("no sound")
     files = [Recording(name, Clip(tmp_path / f"{name}.wav")) for name in ("gone", "text", "silent")]
-    batch = hear([*files, Recording("row")], NO_WHISPER, bench, words=True)
+    batch = hear([*files, Recording("row")], NO_WHISPER, bench, "words")
     assert [each.recording for each in batch.failed] == ["gone", "text"]
     assert (batch.done["silent"].transcript.text, batch.done["silent"].recording) == ("", files[2])
     assert batch.done["row"].transcript is None
@@ -156,19 +158,19 @@ def test_neither_company_nor_jobs_nor_a_given_language_changes_a_result(recordin
     first = recording("monologues/en0", 0.5, 18)
     company = [recording("monologues/en1", 0, 8, "b"), replace(first, language="en")]
     fresh = Workbench.open(tmp_path, jobs=2, device="cpu")
-    assert hear(company, TINY, fresh, words=True).done["a"] == hear_one(first, TINY, bench)
+    assert hear(company, TINY, fresh, "words").done["a"] == hear_one(first, TINY, bench)
 
 
 def test_a_second_run_decodes_nothing_and_loads_no_model(recording, bench):
     arguments = ([recording("monologues/en0", 0.5, 18)], TINY, bench)
-    first = hear(*arguments, words=True)
+    first = hear(*arguments, "words")
     program = """
 import pickle, sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "ctranslate2", "onnxruntime"]))
 from pictale import audio
 from pictale.pipeline.hearing import hear
 audio.load = audio.decode = None
-pickle.dump(hear(*pickle.load(sys.stdin.buffer), words=True), sys.stdout.buffer)
+pickle.dump(hear(*pickle.load(sys.stdin.buffer), "words"), sys.stdout.buffer)
 """
     command = [sys.executable, "-c", program]
     second = subprocess.run(command, input=pickle.dumps(arguments), stdout=subprocess.PIPE)
@@ -192,3 +194,22 @@ def test_whisper_gives_its_memory_back_unless_it_is_kept(recording, tmp_path, ke
     bench = replace(Workbench.open(tmp_path, jobs=1, device="cpu"), keeps_whisper=keeps)
     hear_one(recording("monologues/en0", 0.5, 4), TINY, bench)
     assert (loaded() is not None) == keeps
+
+
+def test_a_dropout_is_flagged_and_is_no_pause(tmp_path, bench):
+    speech = decode(mockups.DEMO / "audio" / "en01-1.ogg")
+    whole = sounds.write(tmp_path / "a.webm", speech, 48_000)
+    (tmp_path / "a.txt").write_text("some words")
+
+    def heard(path):
+        recording = Recording("a", Clip(path), tmp_path / "a.txt", language="en")
+        return hear_one(recording, using("none", remove_interviewer=False), bench)
+
+    before = heard(whole)
+    start = max(before.speech, key=lambda span: span.duration).start + 0.4
+    after = heard(sounds.with_dropout(whole, start, 0.7))
+    (flag,) = after.flags
+    assert (flag.kind, flag.start) == ("dropout", pytest.approx(start, abs=0.03))
+    assert after.recording.audio.omit == (Span(flag.start, flag.end),)
+    assert after.duration == pytest.approx(before.duration, abs=0.01)
+    assert len(after.transcript.pauses) == len(before.transcript.pauses)

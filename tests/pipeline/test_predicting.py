@@ -90,6 +90,25 @@ def test_a_saved_model_is_scored_without_fitting(model, newcomers, tmp_path):
         x.probability for x in pictale.predict(model, newcomers).recordings
     ]
     assert "4 participants" in summary(result)[0]
+    assert "new to it" not in " ".join(summary(result))
+    assert "may be later visits of its own participants" in " ".join(summary(result))
+
+
+def test_a_saved_models_labels_are_matched_in_any_case(model, tmp_path):
+    labels = ("NC", "MCI", "NC", "AD")
+    study = text_study(tmp_path, 20, seed=7, prefix="n", label=lambda n: labels[n % 4])
+    diagnoses = pictale.evaluate(study, model=model, positive="mci,ad").metrics.diagnoses
+    assert {name: x.counts.positive for name, x in diagnoses.items()} == {"MCI": 5, "AD": 5}
+
+
+def test_a_participants_page_names_the_recording_that_could_not_be_read(model, newcomers, tmp_path):
+    (newcomers.parent / "n001-2.txt").write_bytes(b"\xff\xfe")
+    out = pictale.predict(model, newcomers, tmp_path / "out").out
+    page = (out / "participants/n001.html").read_text()
+    assert "From 2 of 3 recordings" in page
+    assert "n001-2 could not be used, and is not counted" in page
+    assert "n001-2 could not be used" in read_rows(out / "participants.csv")[1]["cautions"]
+    assert "could not be used" not in (out / "participants/n000.html").read_text()
 
 
 def test_a_table_is_matched_by_the_names_of_its_columns(tmp_path):
@@ -112,10 +131,18 @@ def test_a_table_is_matched_by_the_names_of_its_columns(tmp_path):
         ("model.json", lambda x: json.dumps({"format": 99}).encode(), "format 99"),
         ("model.json", lambda x: x[:100], "damaged"),
         ("weights.safetensors", lambda x: x[:-9], "damaged"),
+        ("weights.safetensors", lambda x: x[:-400] + bytes(400), "weights.safetensors is not the"),
+        (
+            "recipe.toml",
+            lambda x: x.replace(b"scaled = true", b"scaled = false"),
+            "recipe.toml is not",
+        ),
+        ("model.json", lambda x: x.replace(b'"prior":', b'"prior":1e1,"x":'), "model.json is not"),
     ],
 )
 def test_a_newer_or_damaged_model_is_refused(model, newcomers, tmp_path, name, change, message):
     copy = shutil.copytree(model, tmp_path / "copy")
+    (copy / ".pictale.json").unlink()
     (copy / name).write_bytes(change((copy / name).read_bytes()))
     with pytest.raises(pictale.InputError, match=message):
         pictale.predict(copy, newcomers)

@@ -103,3 +103,32 @@ def test_a_new_manifest_hides_no_audio(study):
 def test_a_file_is_no_study(study):
     with pytest.raises(InputError, match="give the study's folder"):
         StudyFolder.at(study / "manifest.csv")
+
+
+@pytest.mark.parametrize(
+    ("row", "changes"),
+    [
+        (0, {"participant": ("a", "B")}),
+        (1, {"visit": ("2", "01")}),
+        (3, {"participant": ("c", "a")}),
+    ],
+)
+def test_details_never_merge_two_visits(serve, tmp_path, row, changes):
+    text = "path,participant,visit,label\n1.wav,a,1,NC\n2.wav,a,2,NC\n3.wav,b,1,NC\n4.wav,c,2,\n"
+    (tmp_path / "manifest.csv").write_text(text)
+    client = serve(tmp_path)
+    body = {name: {"was": was, "now": now} for name, (was, now) in changes.items()}
+    address = f"recordings/{client.recordings()[row]}/details"
+    assert "the two would become one" in client.refusal("PATCH", address, body)
+    assert (tmp_path / "manifest.csv").read_text() == text
+
+
+def test_details_put_loose_files_into_one_visit_under_the_clinics_headers(serve, tmp_path):
+    (tmp_path / "manifest.csv").write_text("path,Subject ID,Gender\n1.wav,,\n2.wav,,\n")
+    client = serve(tmp_path)
+    body = {"participant": {"was": "", "now": "a"}, "sex": {"was": "", "now": "F"}}
+    for key in client.recordings():
+        client.ok("PATCH", f"recordings/{key}/details", body)
+    assert (
+        tmp_path / "manifest.csv"
+    ).read_text() == "path,Subject ID,Gender\n1.wav,a,F\n2.wav,a,F\n"

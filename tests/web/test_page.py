@@ -198,6 +198,23 @@ def test_a_transcript_is_corrected_blind_and_from_the_keyboard(tab, serve, study
     expect(tab.get_by_role("status")).to_have_text("Not saved yet")
 
 
+def test_no_take_can_begin_while_a_file_is_being_copied(tab, serve, say, speech, tmp_path):
+    say(speech)
+    begin(tab, serve(tmp_path / "new").address)
+    start = tab.get_by_role("button", name="Start")
+    expect(start).to_be_enabled()
+    held = []
+    tab.route("**/visit/upload?*", lambda route: held.append(route))
+    with tab.expect_request("**/visit/upload?*"):
+        tab.get_by_label("Use a file").set_input_files(sounds.write(tmp_path / "a.wav", speech))
+    expect(start).to_be_disabled()
+    start.dispatch_event("click")
+    tab.wait_for_timeout(1000)  # A take would have sent two pieces by now.
+    held[0].continue_()
+    expect(tab.get_by_role("button", name="Next picture")).to_be_enabled()
+    assert [path.name for path in (tmp_path / "new/audio/007").iterdir()] == ["007_demo-1.wav"]
+
+
 def test_details_are_filled_in_and_stay_text(tab, serve, study, rows):
     tab.goto(serve(study).address)
     press(tab, "Details of bert")

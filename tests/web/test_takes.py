@@ -129,8 +129,12 @@ def test_the_studys_own_pictures_are_used_and_its_rows_are_kept(serve, study, ro
 def test_takes_recorded_under_a_wrong_code_are_not_offered_to_its_owner(serve, tmp_path):
     client = serve(tmp_path)
     stream(client, "a")
+    spare = stream(client, "a spare take, never chosen")
     (key,) = client.recordings()
     client.ok("PATCH", f"recordings/{key}/details", {"participant": {"was": "007", "now": "008"}})
     assert client.ok("GET", "visit", **WHO)[0]["takes"] == []
     own = stream(client, "b")
-    assert client.ok("GET", "visit", **WHO)[0]["takes"] == [own]
+    again = stream(client, "c")
+    assert client.ok("GET", "visit", **WHO)[0]["takes"] == [own, again]
+    for method in ("GET", "PUT"):
+        assert "no take called" in client.refusal(method, "visit/take", name=spare, **SLOT)

@@ -1,7 +1,15 @@
 """Turns anything that FFmpeg decodes into 16 kHz mono samples."""
 
 from pictale.audio.container import ENDINGS, Header, probe
-from pictale.audio.decoding import MAX_SECONDS, SAMPLE_RATE, Samples, check_cut, decode, load
+from pictale.audio.decoding import (
+    MAX_SECONDS,
+    SAMPLE_RATE,
+    Samples,
+    check_cut,
+    decode,
+    decode_with_dropouts,
+    load,
+)
 
 __all__ = [
     "ENDINGS",
@@ -11,6 +19,7 @@ __all__ = [
     "Samples",
     "check_cut",
     "decode",
+    "decode_with_dropouts",
     "load",
     "probe",
 ]

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pictale.audio.container import SLACK_SECONDS, Header, opened, origin, probe
+from pictale.audio.dropouts import Dropouts
 from pictale.errors import RecordingError
-from pictale.records import Clip
+from pictale.records import Clip, Span
 
 SAMPLE_RATE = 16_000
 MAX_SECONDS = 3 * 3600
@@ -41,6 +42,13 @@ def load(clip: Clip) -> Samples:
 
 def decode(path: Path, start: float = 0.0, end: float | None = None) -> Samples:
     """The sound of a file from `start` to `end`, turned up if it is very quiet."""
+    return decode_with_dropouts(path, start, end)[0]
+
+
+def decode_with_dropouts(
+    path: Path, start: float = 0.0, end: float | None = None
+) -> tuple[Samples, tuple[Span, ...]]:
+    """As `decode`, and where the recorder lost sound. Silence stands there, so times stay true."""
     expected = check_cut(Clip(path, start, end), probe(path))
     with opened(path) as (container, stream):
         seek_to = math.floor(start) - _RUN_UP_SECONDS
@@ -53,17 +61,19 @@ def decode(path: Path, start: float = 0.0, end: float | None = None) -> Samples:
         begins = (first.time or 0.0) - origin(stream) if seek_to > 0 else 0.0
         skipped = max(round((start - begins) * SAMPLE_RATE), 0)
         seconds = (start + MAX_SECONDS if end is None else end) - begins
-        samples = _mono(_first_seconds(itertools.chain([first], frames), seconds))
+        dropouts = Dropouts(path, origin(stream), expected)
+        in_time = dropouts.filled(itertools.chain([first], frames))
+        samples = _mono(_first_seconds(in_time, seconds))
     stop = None if end is None else skipped + round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
     samples = samples[skipped:stop]
     found = len(samples) / SAMPLE_RATE
     if found < 0.99 * expected - SLACK_SECONDS:
         raise RecordingError(f"{path} is damaged: only {found:.1f} of {expected:.1f} s decode")
     if not found:  # A few samples are too few for the resampler's filter, and make no sound.
-        return np.zeros(math.ceil(expected * SAMPLE_RATE), np.float32)
+        return np.zeros(math.ceil(expected * SAMPLE_RATE), np.float32), ()
     if not np.isfinite(samples).all():
         raise RecordingError(f"{path} is damaged: some of its samples are not numbers")
-    return _audible(samples)
+    return _audible(samples), dropouts.within(start, start + found)
 
 
 def check_cut(clip: Clip, header: Header) -> float:

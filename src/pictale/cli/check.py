@@ -15,7 +15,7 @@ from pictale.options import StudyOptions
 if TYPE_CHECKING:
     from pictale.pipeline.checking import Check
 
-_OTHERS = tuple(StudyOptions.__optional_keys__ - {"positive", "negative", "visits"})
+_OTHERS = tuple(StudyOptions.__optional_keys__ - {"positive", "negative", "visits", "table"})
 
 
 def _drafting(metavar: str, text: str) -> Any:
@@ -71,6 +71,10 @@ def _contents(found: "Check") -> Iterator[str]:
         for index, (value, count) in enumerate(counts.items()):
             title = f"{'' if index else column:10}{value or '(not given)'}"
             yield f"{title:30}{count.participants:>14,}{count.recordings:>12,}"
+    if found.columns:
+        yield f"\n{'Column':30}Read as"
+    for header, reading in found.columns.items():
+        yield f"{header:29} {reading}"
     yield ""
 
 
@@ -83,7 +87,8 @@ def _problems(found: "Check") -> Iterator[str]:
 def _verdict(found: "Check") -> str:
     if not found.can_evaluate:
         return "This study cannot be evaluated yet."
+    table = " with --table" if found.needs_table else ""
     if found.sides is None:
-        return "This study can be evaluated, with --positive and --negative."
-    sides = found.sides
-    return f"This study can be evaluated: {sides.positive_name} against {sides.negative_name}."
+        return f"This study can be evaluated{table}, once --positive and --negative name the sides."
+    sides = f"{found.sides.positive_name} against {found.sides.negative_name}"
+    return f"This study can be evaluated{table}: {sides}."

@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from pictale.corpora.sheets import fold
+from pictale.spelling import fold, fold_value
 
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _CLOCK = re.compile(r"(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 _USUAL_LABELS = {fold(label): label for label in ("MCI", "AD", "PD", "NC", "HC", "CN", "Control")}
+YES_OR_NO = frozenset({"yes", "no", "y", "n", "true", "false", "0", "1", "是", "否"})
 _SEXES = {
     **dict.fromkeys(["f", "female", "woman", "w", "女", "女性"], "F"),
     **dict.fromkeys(["m", "male", "man", "男", "男性"], "M"),
@@ -69,17 +70,21 @@ def label(cell: str) -> str:
     return _USUAL_LABELS.get(fold(cell).rstrip("."), cell)
 
 
+def is_usual_label(cell: str) -> bool:
+    return label(cell) in _USUAL_LABELS.values()
+
+
 def sex(cell: str) -> str:
     return _SEXES.get(fold(cell).rstrip("."), cell)
 
 
 def one_spelling(values: Iterable[str]) -> dict[str, str]:
-    """For each value, the commonest of those that differ from it only in case or spaces."""
+    """For each value, the commonest of those that differ only in case, spaces or a `.0`."""
     counts = Counter(values)
     chosen: dict[str, str] = {}
     for value in sorted(counts, key=lambda each: (-counts[each], each)):
-        chosen.setdefault(fold(value), " ".join(value.split()))
-    return {value: chosen[fold(value)] for value in counts}
+        chosen.setdefault(fold_value(value), " ".join(value.split()))
+    return {value: chosen[fold_value(value)] for value in counts}
 
 
 def _folded(cell: str) -> str:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pictale.corpora.files import absolute
+from pictale.corpora.headers import under_usual_names
 from pictale.corpora.inputs import from_files, loose_files
 from pictale.corpora.rows import COLUMNS
-from pictale.corpora.sheets import Row, fold, read_sheet
+from pictale.corpora.sheets import Row, read_sheet
 from pictale.corpora.visits import visit_order
 from pictale.errors import InputError
 from pictale.records import Problem, Recording
+from pictale.spelling import fold, fold_value
 from pictale.spreadsheets import to_csv
 
 _FILES = ("path", "transcript", "speakers")
@@ -96,6 +98,7 @@ def _exported(path: Path, columns: Mapping[str, str]) -> list[Row]:
         raise InputError(f"--column cannot take the {unknown[0]} from the export")
     theirs = {ours: fold(name) for ours, name in columns.items()}
     sheet = read_sheet(path, {*theirs.values(), *_FACTS})
+    sheet = under_usual_names(sheet, taken={*_FILES, *theirs, *theirs.values()})
     same = {name: name for name in _FACTS if name in sheet.columns and name not in theirs.values()}
     theirs = {"participant": "participant", **same, **theirs}
     for ours, name in theirs.items():
@@ -152,7 +155,7 @@ def _keys(rows: Sequence[Row], columns: Sequence[str]) -> list[Key]:
         visits = {}
 
     def part(column: str, cell: str) -> str:
-        return str(visits[cell]) if column == "visit" and cell in visits else fold(cell)
+        return str(visits[cell]) if column == "visit" and cell in visits else fold_value(cell)
 
     return [tuple(part(column, row.cells.get(column, "")) for column in columns) for row in rows]
 

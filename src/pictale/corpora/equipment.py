@@ -36,7 +36,7 @@ def equipment_by_label(
                 f"participants have {value} audio, against {values[value] - both} of "
                 f"{total - labels[label]} others. A model can learn the equipment, not the speech"
             )
-            yield Problem(where, message, stops=False)
+            yield Problem(where, message, stops=False, gist=message)
 
 
 def _correlation(both: int, first: int, second: int, total: int) -> float:

@@ -21,7 +21,7 @@ def read_feature_table(path: Path) -> FeatureTable:
         row.cells[key] for row in sheet.rows for key in features if key in row.cells
     )
     rows: dict[str, tuple[float, ...]] = {}
-    problems = []
+    origins, problems = {}, []
     for row in sheet.rows:
         values = dict.fromkeys(features, math.nan)
         for key in filter(row.cells.__contains__, features):
@@ -36,8 +36,9 @@ def read_feature_table(path: Path) -> FeatureTable:
         elif name in rows:
             problems.append(Problem(row.origin, f"duplicate recording name '{name}'"))
         rows[name] = tuple(values.values())
+        origins[name] = row.origin.removeprefix(f"{path.name}, ")
     refuse(path, problems)
-    return FeatureTable(tuple(sheet.columns[key] for key in features), rows)
+    return FeatureTable(tuple(sheet.columns[key] for key in features), rows, origins)
 
 
 def _feature_columns(sheet: Sheet) -> list[str]:

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pictale.corpora.sheets import MAX_ROWS, fold
+from pictale.corpora.sheets import MAX_ROWS
 from pictale.errors import InputError
+from pictale.spelling import fold
 
 _ON_WINDOWS_DRIVE = re.compile(r"[A-Za-z]:/|//")
 
@@ -30,6 +31,9 @@ class Locator:
         starts = range(1, len(parts)) if _ON_WINDOWS_DRIVE.match(text) else [0]
         found = (self._in_any_case(parts[start:]) for start in starts)
         return absolute(next(filter(None, found), self.folder / text))
+
+    def holds(self, cell: str) -> bool:
+        return os.path.isfile(self.find(cell))  # noqa: PTH113
 
     def _in_any_case(self, parts: Sequence[str]) -> Path | None:
         path = self.folder

@@ -15,6 +15,8 @@ from pictale.errors import RecordingError
 from pictale.formats import read_transcript
 from pictale.records import Corpus, Exclusion, Problem, Recording
 
+_UNUSABLE, _COPY = "a recording cannot be used", "a recording is a duplicate of another"
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -62,9 +64,12 @@ def examine(corpus: Corpus) -> Findings:
     overlaps = [(a, b) for a, b in _overlaps(audible, seconds) if (a.name, b.name) not in copied]
     problems = (
         *corpus.problems,
-        *(Problem(each.recording, each.reason, stops=False) for each in corpus.excluded),
-        *(_warning(recording, fault) for recording, fault in faults),
-        *(_warning(a, f"{a.name} is a duplicate of {b.name} ({b.origin})") for a, b in copies),
+        *(Problem(each.recording, each.reason, False, _UNUSABLE) for each in corpus.excluded),
+        *(_warning(recording, fault, _UNUSABLE) for recording, fault in faults),
+        *(
+            _warning(a, f"{a.name} is a duplicate of {b.name} ({b.origin})", _COPY)
+            for a, b in copies
+        ),
         *_gaps(corpus.recordings),
         *_disagreements(corpus.recordings),
         *_lookalikes(corpus.recordings),
@@ -76,8 +81,8 @@ def examine(corpus: Corpus) -> Findings:
     return Findings(problems, unusable, seconds, (*copies, *overlaps))
 
 
-def _warning(recording: Recording, message: str) -> Problem:
-    return Problem(recording.origin or recording.name, message, stops=False)
+def _warning(recording: Recording, message: str, gist: str) -> Problem:
+    return Problem(recording.origin or recording.name, message, False, gist)
 
 
 def _other_faults(recording: Recording) -> Iterator[str]:
@@ -143,7 +148,8 @@ def _gaps(recordings: Sequence[Recording]) -> Iterator[Problem]:
     for column in ("participant", "label"):
         lacking = [each for each in recordings if getattr(each, column) is None]
         for recording in lacking if len(lacking) < len(recordings) else ():
-            yield _warning(recording, f"{recording.name} has no {column}, and is left out")
+            fault = f"has no {column}, and is left out"
+            yield _warning(recording, f"{recording.name} {fault}", f"a recording {fault}")
 
 
 def _disagreements(recordings: Sequence[Recording]) -> Iterator[Problem]:
@@ -153,7 +159,8 @@ def _disagreements(recordings: Sequence[Recording]) -> Iterator[Problem]:
             differing = (each for each in others if getattr(each, column) != getattr(first, column))
             if other := next(differing, None):
                 message = f"the {column} of {first.person} differs from {first.origin}"
-                yield _warning(other, f"{message}, in the same visit")
+                gist = f"the rows of one visit disagree on the {column}"
+                yield _warning(other, f"{message}, in the same visit", gist)
 
 
 def _lookalikes(recordings: Sequence[Recording]) -> Iterator[Problem]:
@@ -162,11 +169,13 @@ def _lookalikes(recordings: Sequence[Recording]) -> Iterator[Problem]:
     for first, *others in grouped(people.values(), lambda each: each.person.lstrip("0")).values():
         for other in others:
             message = f"participants {other.person} and {first.person} count as two people"
-            yield _warning(other, f"{message}: if they are one, spell them alike")
+            gist = "two participants differ only in their leading zeros, and count as two people"
+            yield _warning(other, f"{message}: if they are one, spell them alike", gist)
 
 
 def _broken_off(recordings: Sequence[Recording]) -> Iterator[Problem]:
     for each in recordings:
         if each.audio and unfinished_mark(each.audio.path).exists():
             advice = "record it again, or choose Keep it on the study page"
-            yield _warning(each, f"{each.name} was broken off while it was recorded: {advice}")
+            fault = "was broken off while it was recorded"
+            yield _warning(each, f"{each.name} {fault}: {advice}", f"a take {fault}")

@@ -34,7 +34,7 @@ def survey(source: Path, required: Sequence[str] = ()) -> Corpus | None:
     """A corpus with its problems listed, not raised. None for a folder that is no corpus."""
     if not source.exists():
         raise InputError(f"{source} does not exist")
-    source = source.resolve() if source.is_dir() else source.parent.resolve() / source.name
+    source = resolved(source)
     if source.is_file() and source.suffix.lower() in {*audio.ENDINGS, *formats.ENDINGS} - {".txt"}:
         raise InputError(f"{source} is one recording: give a manifest, or a corpus's folder")
     if manifest := manifest_in(source) if source.is_dir() else source:
@@ -43,6 +43,11 @@ def survey(source: Path, required: Sequence[str] = ()) -> Corpus | None:
         if entries := list(read(source)):
             return _from_layout(source, layout, entries, required)
     return None
+
+
+def resolved(source: Path) -> Path:
+    """Its whole path. A manifest that is a link stays in the folder that its rows refer to."""
+    return source.resolve() if source.is_dir() else source.parent.resolve() / source.name
 
 
 def _from_layout(
@@ -73,4 +78,4 @@ def _strays(corpus: Corpus) -> Iterator[Problem]:
     ]
     if strays:
         message = f"audio that does not fit {corpus.layout} is passed over: {some(strays)}"
-        yield Problem(corpus.source.name, message, stops=False)
+        yield Problem(corpus.source.name, message, False, "some audio does not fit the layout")

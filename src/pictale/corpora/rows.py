@@ -93,7 +93,8 @@ class _RowReader:
             clip = replace(clip, omit=interviewer_spans(table))
         except InputError as error:
             message = f"{error}, so the speakers are told apart by their voices"
-            self.problems.append(Problem(recording.origin, message, stops=False))
+            gist = "a table of speaker times cannot be read"
+            self.problems.append(Problem(recording.origin, message, False, gist))
         return replace(recording, audio=clip, speakers=None)
 
     def _clip(self, row: Row) -> Clip | None:

@@ -5,12 +5,15 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pictale.corpora.workbooks import worksheets
+from pictale.corpora.problems import refuse
+from pictale.corpora.workbooks import UNCALCULATED, worksheets
 from pictale.errors import InputError
+from pictale.records import Problem
+from pictale.spelling import fold
 from pictale.textfiles import as_text, read_bytes
 
 ENDINGS = frozenset({".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"})
@@ -41,7 +44,7 @@ class Sheet:
     rows: tuple[Row, ...]
 
 
-def read_sheet(path: Path, expected: Collection[str]) -> Sheet:
+def read_sheet(path: Path, expected: Container[str]) -> Sheet:
     """The table under the header that names most of the `expected` columns."""
     content = read_bytes(path, MAX_BYTES, InputError)
     if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
@@ -49,24 +52,19 @@ def read_sheet(path: Path, expected: Collection[str]) -> Sheet:
     return parse_csv(as_text(content, path, InputError), path, expected)
 
 
-def parse_csv(text: str, path: Path, expected: Collection[str]) -> Sheet:
+def parse_csv(text: str, path: Path, expected: Container[str]) -> Sheet:
     separator, header_index = csv_layout(text, path, expected)
     return _under_header(path, _lines(text, separator, path, strict=True), header_index)
 
 
-def csv_layout(text: str, path: Path, expected: Collection[str]) -> tuple[str, int]:
+def csv_layout(text: str, path: Path, expected: Container[str]) -> tuple[str, int]:
     """The separator, and how many rows stand above the header."""
     heads = {each: _head(_lines(text, each, path, strict=False), expected) for each in _SEPARATORS}
     separator = max(heads, key=lambda each: heads[each][0])
     return separator, heads[separator][1]
 
 
-def fold(text: str) -> str:
-    """What is the same in two spellings that differ only in case, width or spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def _from_workbook(path: Path, content: bytes, expected: Collection[str]) -> Sheet:
+def _from_workbook(path: Path, content: bytes, expected: Container[str]) -> Sheet:
     with worksheets(path, content) as pages:
         heads = {title: _head(rows(), expected) for title, rows in pages.items()}
         best = max(heads, key=lambda title: heads[title][0])
@@ -104,11 +102,11 @@ def _holds_a_row(cell: str, separator: str, width: int) -> bool:
     return "\n" in cell and cell.count(separator) >= max(width - 1, 1)
 
 
-def _head(lines: Iterable[Sequence[str]], expected: Collection[str]) -> tuple[tuple[int, int], int]:
+def _head(lines: Iterable[Sequence[str]], expected: Container[str]) -> tuple[tuple[int, int], int]:
     """How much the likeliest header looks like one, and its index."""
     top = [{fold(_clean(cell)) for cell in line} for line in itertools.islice(lines, _TITLE_ROWS)]
-    scores = [(len(names.intersection(expected)), len(names - {""})) for names in top] or [(0, 0)]
-    return max(scores), scores.index(max(scores))
+    scores = [(sum(name in expected for name in names), len(names - {""})) for names in top]
+    return max(scores, default=(0, 0)), scores.index(max(scores)) if scores else 0
 
 
 def _under_header(
@@ -135,7 +133,18 @@ def _under_header(
         rows.pop()
     named = {key: name for key, name in zip(keys, header, strict=True) if key}
     unnamed = {key: key for row in rows for key in row.cells if key not in named}
-    return Sheet(path, named | unnamed, tuple(rows))
+    sheet = Sheet(path, named | unnamed, tuple(rows))
+    refuse(path, _uncalculated(sheet))
+    return sheet
+
+
+def _uncalculated(sheet: Sheet) -> Iterator[Problem]:
+    advice = "a formula with no stored value. Open the workbook in Excel, and save it again"
+    if UNCALCULATED in sheet.columns.values():
+        yield Problem(sheet.path.name, f"its header has {advice}")
+    for row in sheet.rows:
+        for key in (key for key, cell in row.cells.items() if cell == UNCALCULATED):
+            yield Problem(row.origin, f"{sheet.columns[key]} is {advice}")
 
 
 def _keys(path: Path, header: Sequence[str]) -> list[str]:

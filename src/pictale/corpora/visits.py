@@ -1,15 +1,23 @@
-"""Puts visits in order, whether they are numbers or dates."""
+"""Puts visits in order, whether they are numbers, dates or the events of a REDCap project."""
 
 import functools
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from pictale.corpora.sheets import fold
+from pictale.spelling import fold
 
-_FIRST = {"baseline", "bl"}
-_NUMBERED = re.compile(r"([^\W\d]*)[ _]?(-?\d+(?:[.,]\d+)?)")
+_NAMED = {
+    "screen(ing)?": -3.0,
+    "enroll?ment": -2.0,
+    "baseline|bl": -1.0,
+    "final|end ?of ?study": 1e6,
+}
+"""Visits that stand before or after all that have a number."""
+_DAYS = {"day": 1.0, "week": 7.0, "month": 365.25 / 12, "year": 365.25}
+_ARM = re.compile(r"[ _(]+arm[ _]?\d+(?::.*)?\)?$")
+_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)?")
 _DATE = re.compile(r"(.*?)(?:[ t](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?(?:z| ?[-+][\d:]+)?)?")
 _CLEAR = ("%Y %m %d", "%Y %m", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%b %Y")
 _DAY_FIRST = ("%d %m %Y", "%d %m %y")
@@ -39,32 +47,61 @@ def visit_order(people: Collection[Collection[str]]) -> dict[str, float]:
     return readings[0]
 
 
+def days(cells: Collection[str]) -> dict[str, float]:
+    """The number of each cell's day, if all are dates."""
+    return next(_as_dates(cells), {})
+
+
 def _readings(visits: Collection[str]) -> Iterator[dict[str, float]]:
-    ways: list[Callable[[str], float]] = [
-        lambda visit: _date(visit, _CLEAR + _DAY_FIRST),
-        lambda visit: _date(visit, _CLEAR + _MONTH_FIRST),
-    ]
-    numbered = filter(None, (_NUMBERED.fullmatch(fold(visit)) for visit in visits))
-    if len({match[1] for match in numbered}) <= 1:  # "Week 6" and "month 3" have no order here.
-        ways.append(_number)
-    for way in ways:
+    yield from _as_dates(visits)
+    with suppress(ValueError):
+        yield _as_numbers(visits)
+
+
+def _as_dates(cells: Collection[str]) -> Iterator[dict[str, float]]:
+    for styles in (_DAY_FIRST, _MONTH_FIRST):
         with suppress(ValueError):
-            yield {visit: way(fold(visit)) for visit in visits}
+            yield {cell: _date(fold(cell), _CLEAR + styles) for cell in cells}
 
 
-def _number(visit: str) -> float:
-    if visit in _FIRST:
-        return -1.0
-    if not (numbered := _NUMBERED.fullmatch(visit)):
+def _as_numbers(visits: Collection[str]) -> dict[str, float]:
+    counted = {visit: _counted(_ARM.sub("", fold(visit)).replace("_", " ")) for visit in visits}
+    units = {unit for unit, _ in counted.values() if unit is not None}
+    if len(units) <= 1:
+        return {visit: number for visit, (_, number) in counted.items()}
+    if units - _DAYS.keys():  # "Visit 2" and "month 3" have no order.
+        raise ValueError(units)
+    return {visit: n * _DAYS[unit] if unit else n for visit, (unit, n) in counted.items()}
+
+
+def _counted(visit: str) -> tuple[str | None, float]:
+    """What a visit counts, if anything, and its number: `month 12` and `12 month follow-up`."""
+    numbers = [float(each.replace(",", ".")) for each in _NUMBER.findall(visit)]
+    words = re.findall(r"[^\W\d]+", visit)
+    if len(numbers) > 1 and words[:1] != ["visit"]:
         raise ValueError(visit)
-    return float(numbered[2].replace(",", "."))
+    if not numbers:
+        name = " ".join(word for word in words if word not in ("visit", "assessment"))
+        for pattern, place in _NAMED.items():
+            if re.fullmatch(pattern, name):
+                return None, place
+        if not re.fullmatch("follow ?up", name):
+            raise ValueError(visit)
+        return "followup", 1.0
+    units = [word.removesuffix("s") for word in words if word.removesuffix("s") in _DAYS]
+    if units and not numbers[1:]:
+        return units[0], numbers[0]
+    before = "".join(re.findall(r"[^\W\d]", _NUMBER.split(visit)[0]))
+    if words and not before and words != ["visit"]:  # "3 May" is a date without its year.
+        raise ValueError(visit)
+    return before, numbers[0]
 
 
 def _date(visit: str, styles: Iterable[str]) -> float:
     """The number of the day. The time is no part of it: one day is one visit."""
     visit = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", visit)
     day = _DATE.fullmatch(visit)
-    if day and not _NUMBERED.fullmatch(visit):
+    if day and not _NUMBER.fullmatch(visit):
         parts = " ".join(re.findall(r"\d+|(?<![\da-z])[a-z]+", day[1]))
         for style in styles:
             with suppress(ValueError):

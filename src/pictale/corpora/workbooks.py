@@ -6,16 +6,31 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
 from pictale.errors import InputError
 
 MAX_UNPACKED_BYTES = 300_000_000
+UNCALCULATED = "\0formula"
+"""Stands for a formula that was written by a program, and that Excel has never worked out."""
 
 Lines = Callable[[], Iterator[list[str]]]
+
+
+@dataclass
+class _Structure:
+    """What openpyxl does not tell of a sheet while it streams it. Numbers count from 1."""
+
+    merged: dict[int, list[tuple[int, int, int]]] = field(default_factory=lambda: defaultdict(list))
+    """By first row: the first column, the last column and the last row of each merged range."""
+    uncalculated: set[tuple[int, int]] = field(default_factory=set)
+    used_columns: set[int] = field(default_factory=set)
 
 
 @contextmanager
@@ -31,7 +46,9 @@ def worksheets(path: Path, content: bytes) -> Iterator[dict[str, Lines]]:
         with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            yield {sheet.title: functools.partial(_lines, sheet) for sheet in visible}
+            yield {
+                each.title: functools.partial(_lines, each, _structure(each)) for each in visible
+            }
     except InputError:
         raise
     except Exception as error:  # A damaged workbook fails in the ZIP, the XML or their meaning.
@@ -41,10 +58,44 @@ def worksheets(path: Path, content: bytes) -> Iterator[dict[str, Lines]]:
         ) from None
 
 
-def _lines(sheet: Any) -> Iterator[list[str]]:
+def _structure(sheet: Any) -> _Structure:
+    from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+
+    found = _Structure()
+    with sheet._get_source() as source:
+        for _, element in iterparse(source):
+            tag, place = element.tag.rpartition("}")[2], element.get("r")
+            if tag == "mergeCell":
+                left, top, right, bottom = range_boundaries(element.get("ref"))
+                found.merged[top].append((left, right, bottom))
+            elif tag == "c" and place and len(element):
+                row, column = coordinate_to_tuple(place)
+                found.used_columns.add(column)
+                has_value = element.findtext("{*}v") or element.get("t") == "str"
+                if not has_value and element.find("{*}f") is not None:
+                    found.uncalculated.add((row, column))
+            elif tag == "row":
+                element.clear()
+    return found
+
+
+def _lines(sheet: Any, structure: _Structure) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
-    for row in sheet.iter_rows():
-        yield ["" if cell.value is None else _shown(cell.value, cell.number_format) for cell in row]
+    held: dict[int, tuple[str, int]] = {}  # By column: a merged cell's text, and its last row.
+    for number, row in enumerate(sheet.iter_rows(), start=1):
+        texts = {
+            column: UNCALCULATED if cell.value is None else _shown(cell.value, cell.number_format)
+            for column, cell in enumerate(row, start=1)
+            if cell.value is not None or (number, column) in structure.uncalculated
+        }
+        for left, right, bottom in structure.merged.get(number, ()):
+            # A title or a note across the table is one cell, and so is a column made wider.
+            is_banner = texts.keys() == {left} and bottom == number
+            for column in [] if is_banner else structure.used_columns:
+                if left <= column <= right:
+                    held[column] = texts.get(left, ""), bottom
+        texts |= {column: text for column, (text, last) in held.items() if number <= last}
+        yield [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
 
 
 def _shown(value: object, style: str) -> str:

@@ -1,5 +1,6 @@
 """Compares recipes that were tested on the same folds."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from pictale.evaluation.panel import Panel
 from pictale.evaluation.paper import Variant
 from pictale.evaluation.result import Provenance
 from pictale.evaluation.splits import Splits
+from pictale.model.targets import Floats, Mask
 from pictale.recipe import ExpertName
 from pictale.records import Exclusion
 
@@ -46,7 +48,10 @@ class Row:
 
 @dataclass(frozen=True)
 class Gap:
-    """The UAR of the best subgroup less that of the worst, by recording."""
+    """The UAR of the best subgroup less that of the worst, by recording.
+
+    The two keep their places in every resample, so an interval that holds zero means no clear gap.
+    """
 
     column: str
     without_product: Score
@@ -96,17 +101,24 @@ def compare(variant: Variant, outcomes: Outcomes, baseline: Outcomes | None) -> 
 
 
 def gaps(without_product: Outcomes, with_product: Outcomes) -> Iterator[Gap]:
-    bootstrap = with_product.recordings.bootstrap
+    score = with_product.recordings.bootstrap.score
     for column, members in subgroups(with_product).items():
-        if column in _COLUMNS and len(members) > 1:
-            before, after = (
-                np.ptp(
-                    [each.recordings.take(rows).draws("uar") for rows in members.values()], axis=0
-                )
-                for each in (without_product, with_product)
-            )
-            change = bootstrap.difference(after, before)
-            yield Gap(column, bootstrap.score(before), bootstrap.score(after), change)
+        if column in _COLUMNS:
+            before, after = (_uars(each, members) for each in (without_product, with_product))
+            if pairs := math.comb(len(after), 2):
+                gap, later = _best_less_worst(before), _best_less_worst(after)
+                yield Gap(column, *(score(x, -1.0, 1.0, pairs) for x in (gap, later, later - gap)))
+
+
+def _uars(outcomes: Outcomes, members: Mapping[str, Mask]) -> Floats:
+    """Subgroups × draws, of those subgroups that have a UAR."""
+    draws = np.array([outcomes.recordings.subgroup(rows).draws("uar") for rows in members.values()])
+    return np.asarray(draws[~np.isnan(draws[:, 0])])
+
+
+def _best_less_worst(uars: Floats) -> Floats:
+    order = np.argsort(uars[:, 0])
+    return np.asarray(uars[order[-1]] - uars[order[0]])
 
 
 def embeddings(runs: Sequence[Outcomes]) -> Iterator[Embedding]:
@@ -144,6 +156,8 @@ def _embedding(outcomes: Outcomes, expert: ExpertName, is_contrasted: bool) -> E
 def _panels(outcomes: Outcomes) -> Iterator[tuple[tuple[Unit, str], Panel]]:
     members = subgroups(outcomes)
     for group, column in groups(outcomes).items():
-        panel = outcomes.recordings.take(members[column][group]) if column else outcomes.recordings
+        panel = outcomes.recordings
+        if column:
+            panel = panel.subgroup(members[column][group])
         yield ("recording", group), panel
         yield ("participant", group), panel.by_visit()

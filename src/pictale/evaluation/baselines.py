@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 
 from pictale.evaluation.outcomes import Outcomes
 from pictale.evaluation.panel import Panel
 from pictale.evaluation.splits import NEVER_TESTED, Splits, cross_validation
+from pictale.model.scaling import Scaling
 from pictale.model.targets import Floats, Mask, numbered
 
 
@@ -19,6 +18,12 @@ def as_columns(values: Sequence[float | str | None]) -> Floats:
         return np.array(values, dtype=np.float64)[:, None]
     places = numbered([value or "" for value in values])
     return np.asarray(places[:, None] == np.arange(places.max() + 1), dtype=np.float64)
+
+
+def standardised(matrix: Floats, training: Floats) -> Floats:
+    """On the scale of `training`, as a model's inputs are, so that no wild value decides."""
+    scaling = Scaling.fit(training, [None] * len(training), in_one_unit=False)
+    return scaling.apply(matrix, [None] * len(matrix))
 
 
 def baseline(
@@ -47,7 +52,8 @@ def baseline(
             inputs = np.column_stack([by_visit, targets.visit_means(model)])
         trains = ~tested[firsts] & is_labelled[firsts]
         log_odds[repeat, tested] = _fitted(inputs, positive, trains, balanced)[visit[tested]]
-    return outcomes.participants.judged(outcomes.by_visit(log_odds))
+    scored_folds = splits.folds[:, outcomes.scored[outcomes.recordings.targets.first_rows()]]
+    return outcomes.participants.judged(outcomes.by_visit(log_odds), scored_folds)
 
 
 def _among_scored(outcomes: Outcomes) -> Splits:
@@ -58,9 +64,8 @@ def _among_scored(outcomes: Outcomes) -> Splits:
 
 
 def _fitted(inputs: Floats, positive: Mask, trains: Mask, balanced: bool) -> Floats:
-    filler = SimpleImputer(add_indicator=True, keep_empty_features=True).fit(inputs[trains])
-    filled = filler.transform(inputs)
-    scaled = StandardScaler().fit(filled[trains]).transform(filled)
+    inputs = np.column_stack([inputs, np.isnan(inputs)])
+    scaled = standardised(inputs, inputs[trains])
     model = LogisticRegression(class_weight="balanced" if balanced else None, max_iter=500)
     # Rounding keeps the solver's noise from breaking ties between people who are alike.
     return np.asarray(

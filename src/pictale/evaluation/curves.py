@@ -1,6 +1,7 @@
 """The points behind an evaluation's figures, all by participant."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import expit
@@ -11,9 +12,11 @@ from pictale.evaluation import statistics
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.outcomes import Outcomes
 from pictale.evaluation.panel import Panel
+from pictale.model.targets import Floats, Indices, Mask
 
 Points = tuple[tuple[float, float], ...]
 _PEOPLE_A_BIN, _MOST_BINS = 15, 10
+_FALSE_POSITIVE_RATES = np.linspace(0, 1, 401)
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,23 @@ def curves(outcomes: Outcomes) -> Curves | None:
     counts = [statistics.counts(everyone, positive, each)[:, 0] for each in panel.predicted]
     mmse = np.column_stack([panel.targets.mmse, outcomes.by_visit(outcomes.judgement.mmse).mean(0)])
     return Curves(
-        tuple(_points(np.column_stack(roc_curve(positive, each)[:2])) for each in panel.log_odds),
+        tuple(map(partial(_roc, positive), panel.log_odds, panel.folds)),
         tuple(np.mean(counts, axis=0).tolist()),
         _calibration(panel),
         _points(mmse[~np.isnan(mmse).any(axis=1)]),
+    )
+
+
+def _roc(positive: Mask, log_odds: Floats, folds: Indices) -> Points:
+    """The mean of the folds' curves, weighted by their pairs, so that its area is the AUC."""
+    total, pairs = 0 * _FALSE_POSITIVE_RATES, 0
+    for rows in (folds == fold for fold in np.unique(folds)):
+        if own := int(positive[rows].sum() * (~positive[rows]).sum()):
+            false_positives, sensitivity, _ = roc_curve(positive[rows], log_odds[rows])
+            total += own * np.interp(_FALSE_POSITIVE_RATES, false_positives, sensitivity)
+            pairs += own
+    return (
+        ((0, 0), *_points(np.column_stack([_FALSE_POSITIVE_RATES, total / pairs]))) if pairs else ()
     )
 
 
@@ -56,5 +72,5 @@ def _calibration(panel: Panel) -> tuple[tuple[float, Score], ...]:
     return tuple(points)
 
 
-def _points(matrix: np.typing.NDArray[np.float64]) -> Points:
+def _points(matrix: Floats) -> Points:
     return tuple((x, y) for x, y in matrix.tolist())

@@ -1,9 +1,12 @@
-"""95% intervals, from resampling people."""
+"""95% intervals: Wilson's for scores between 0 and 1, and resampled people for all else."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.optimize import brentq
 
 from pictale.model.targets import Floats, Indices
 
@@ -11,6 +14,8 @@ RESAMPLES = 2000
 _AT_ONCE = 250
 _LEAST_DEFINED = 0.8
 """A score that more than a fifth of the resamples cannot give has no interval to trust."""
+_Z, _TAIL = 1.959964, 0.025
+_NEARLY_ZERO = 1e-9
 
 Statistic = Callable[[Floats], Floats]
 """From weights, resamples × rows, to a value for each resample."""
@@ -25,17 +30,57 @@ class Score:
     high: float = np.nan
 
 
+def inflation(folds: int) -> float:
+    """Nadeau and Bengio's (2003) factor for the variance of a score over k folds.
+
+    The people are not independent, since the folds' models learnt from one another's test people.
+    """
+    # However alike k folds are, their mean varies no more than one of them, which bounds it at k.
+    return min(1 + folds / (folds - 1), folds) if folds > 1 else 1.0
+
+
+def wilson(value: float, size: Callable[[float], float], step: float = 0.0) -> Score:
+    """Wilson's (1927) score interval: every true θ from which `value` is within chance.
+
+    The variance is θ(1 − θ) / size(θ). It is taken at θ and not at `value`, so the interval keeps
+    its width up to a perfect score, and a better score never has a lower bound. A share that
+    moves by a `step` a person gets the continuity correction of half a step.
+    """
+
+    def bound(end: float, start: float) -> float:
+        def excess(truth: float) -> float:
+            return (start - truth) ** 2 - _Z**2 * truth * (1 - truth) / size(truth)
+
+        inside = min(max(start, _NEARLY_ZERO), 1 - _NEARLY_ZERO)
+        return end if abs(end - start) < _NEARLY_ZERO else float(brentq(excess, end, inside))
+
+    return Score(value, bound(0.0, max(value - step / 2, 0)), bound(1.0, min(value + step / 2, 1)))
+
+
+def mean_of_two(one: Score, other: Score) -> Score:
+    """Newcombe's (1998) way to join the Wilson intervals of two separate groups."""
+    value = (one.value + other.value) / 2
+    below = math.hypot(one.value - one.low, other.value - other.low) / 2
+    above = math.hypot(one.high - one.value, other.high - other.value) / 2
+    return Score(value, value - below, value + above)
+
+
+@dataclass(frozen=True)
 class Bootstrap:
     """Draws the same people for every score, repeat and recipe, so that differences are paired."""
 
-    def __init__(self, people: int, seed: int, folds: int = 1) -> None:
-        generator = np.random.default_rng(seed)
-        self._counts = np.ones((RESAMPLES + 1, people), dtype=np.int16)
-        for counts in self._counts[1:]:
-            counts[:] = np.bincount(generator.integers(people, size=people), minlength=people)
-        # Resampling alone misses that the folds' models learnt from one another's test people.
-        # This is Nadeau and Bengio's (2003) correction of the variance for k folds.
-        self.widening = (1 + folds / (folds - 1)) ** 0.5 if folds > 1 else 1.0
+    people: int
+    seed: int
+    folds: int = 1
+
+    @cached_property
+    def _counts(self) -> np.typing.NDArray[np.int16]:
+        generator = np.random.default_rng(self.seed)
+        counts = np.ones((RESAMPLES + 1, self.people), dtype=np.int16)
+        for row in counts[1:]:
+            drawn = generator.integers(self.people, size=self.people)
+            row[:] = np.bincount(drawn, minlength=self.people)
+        return counts
 
     def draws(self, statistic: Statistic, person: Indices) -> Floats:
         """The statistic on the study as it is, followed by its value in each resample."""
@@ -43,24 +88,14 @@ class Bootstrap:
         with np.errstate(invalid="ignore", divide="ignore"):
             return np.concatenate([statistic(each[:, person].astype(float)) for each in blocks])
 
-    def score(self, draws: Floats, lowest: float = 0.0, highest: float = 1.0) -> Score:
+    def score(
+        self, draws: Floats, lowest: float = 0.0, highest: float = 1.0, chosen_among: int = 1
+    ) -> Score:
+        """The percentile interval, with Bonferroni's level for a value `chosen_among` several."""
         value, defined = float(draws[0]), draws[1:][np.isfinite(draws[1:])]
         if np.isnan(value) or len(defined) < _LEAST_DEFINED * RESAMPLES:
             return Score(value)
-        ends = value + self.widening * (np.quantile(defined, [0.025, 0.975]) - value)
-        low, high = np.clip(ends, lowest, highest).tolist()
+        ends = np.quantile(defined, [_TAIL / chosen_among, 1 - _TAIL / chosen_among])
+        widened = value + inflation(self.folds) ** 0.5 * (ends - value)
+        low, high = np.clip(widened, lowest, highest).tolist()
         return Score(value, min(low, value), max(high, value))
-
-    def share(self, draws: Floats, people: int) -> Score:
-        """The score of a share that rests on so many `people`.
-
-        Resampling sees no doubt in five out of five. The exact binomial bound does.
-        """
-        score = self.score(draws)
-        if score.low == score.high and score.value in (0, 1):
-            doubt = 1 - 0.025 ** (1 / max(people, 1))
-            return Score(score.value, max(score.value - doubt, 0), min(score.value + doubt, 1))
-        return score
-
-    def difference(self, draws: Floats, baseline: Floats) -> Score:
-        return self.score(draws - baseline, -1.0, 1.0)

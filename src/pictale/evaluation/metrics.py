@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 import numpy as np
 from pydantic import TypeAdapter
 
+from pictale.cohort import Sides
 from pictale.evaluation import statistics
 from pictale.evaluation.baselines import as_columns, baseline
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.outcomes import Outcomes
-from pictale.evaluation.panel import Panel, Scores
+from pictale.evaluation.panel import FEWEST_IN_SUBGROUP, Panel, Scores
 from pictale.evaluation.shortcuts import Shortcut, audit
-from pictale.model.targets import Floats, Mask
+from pictale.model.targets import Floats, Mask, Targets
 from pictale.recipe import ExpertName
 from pictale.records import Exclusion
 
@@ -22,8 +23,7 @@ Covariate = Literal["age", "sex", "education", "mmse"]
 COVARIATES: tuple[Covariate, ...] = get_args(Covariate)
 
 _ALWAYS_SUBGROUPS = ("language", "sex")
-_MOST_SUBGROUPS, _LEAST_TYPICAL_SIZE = 30, 5
-"""Another column makes subgroups if it names groups, and not people or measurements."""
+_MOST_SUBGROUPS = 30
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Counts:
     positive: int
     """Participants with a visit on the positive side."""
     negative: int
+    visits: int
+    """What a score by participant counts. With `--visits all`, a person may have several."""
 
 
 @dataclass(frozen=True)
@@ -100,67 +102,84 @@ class Metrics(Results):
 def measure(outcomes: Outcomes, covariates: Sequence[Covariate] = ()) -> Metrics:
     """The scores of the tested recordings that have a label. Without any, all are NaN."""
     participants = outcomes.participants
-    slope = participants.draws_of(statistics.calibration_slope)
-    labels = np.array([case.recording.label for case in outcomes.scored_cases])
-    negative = ~outcomes.recordings.targets.positive
-    diagnoses = outcomes.sides.positive if len(outcomes.sides.positive) > 1 else ()
+    slope = participants.draws_of(statistics.calibration_slope, participants.log_odds)
+    recordings, is_scored = outcomes.recordings, len(outcomes.scored) > 0
     return Metrics(
-        **vars(results(outcomes.recordings)),
+        **vars(results(recordings)),
         calibration_slope=participants.bootstrap.score(slope, -np.inf, np.inf),
         majority=_majority(outcomes).scores(),
         subgroups={
-            column: {value: results(outcomes.recordings.take(rows)) for value, rows in each.items()}
+            column: {value: _subgroup(recordings, rows) for value, rows in each.items()}
             for column, each in subgroups(outcomes).items()
         },
         diagnoses={
-            d: results(outcomes.recordings.take(negative | (labels == d))) for d in diagnoses
+            label: _subgroup(recordings, rows, beside=~recordings.targets.positive)
+            for label, rows in _diagnoses(outcomes).items()
         },
         experts={name: _expert(outcomes, name) for name in outcomes.recipe.experts},
         shortcuts=audit(outcomes),
         mmse=_mmse(outcomes),
-        covariates=_added_value(outcomes, covariates) if covariates and len(labels) else None,
+        covariates=_added_value(outcomes, covariates) if covariates and is_scored else None,
     )
 
 
 def results(recordings: Panel) -> Results:
-    targets = recordings.targets
-    people = len(np.unique(targets.person))
-    counts = Counts(people, len(targets), targets.people(True), targets.people(False))
-    return Results(counts, recordings.by_visit().scores(), recordings.scores())
+    return Results(_counts(recordings.targets), recordings.by_visit().scores(), recordings.scores())
+
+
+def _counts(targets: Targets) -> Counts:
+    people, visits = (len(np.unique(each)) for each in (targets.person, targets.visit))
+    return Counts(people, len(targets), targets.people(True), targets.people(False), visits)
+
+
+def _subgroup(recordings: Panel, rows: Mask, beside: Mask | bool = False) -> Results:
+    """One that is too small to score is still counted."""
+    counts = _counts(recordings.targets.take(rows | beside))
+    return replace(results(recordings.subgroup(rows, beside)), counts=counts)
+
+
+def _diagnoses(outcomes: Outcomes) -> dict[str, Mask]:
+    """Where the positive side has several labels, the scored cases with each."""
+    labels = [case.recording.label for case in outcomes.scored_cases]
+    members = {
+        name: np.array([Sides((name,), ()).of(label) is True for label in labels], dtype=bool)
+        for name in outcomes.sides.positive
+    }
+    return {name: rows for name, rows in members.items() if rows.any() and len(members) > 1}
 
 
 def subgroups(outcomes: Outcomes) -> dict[str, dict[str, Mask]]:
     """By column and value, which of the scored cases belong to each subgroup."""
     recordings = [case.recording for case in outcomes.scored_cases]
-    own_columns = sorted({column for each in recordings for column in each.details})
+    asked_for = (*_ALWAYS_SUBGROUPS, *filter(None, [outcomes.splits.column]))
+    own_columns = [name for name, kind in outcomes.columns.items() if kind == "groups"]
     groups = {}
-    for column in (*_ALWAYS_SUBGROUPS, *own_columns):
+    for column in dict.fromkeys([*asked_for, *own_columns]):
         values = [each.group(column) for each in recordings]
         members = {(value, each.person) for value, each in zip(values, recordings, strict=True)}
         sizes = Counter(value for value, _ in members if value)
-        is_asked_for = column in (*_ALWAYS_SUBGROUPS, outcomes.splits.column)
-        if sizes and (is_asked_for or _names_groups(sizes.values())):
+        if sizes and (column in asked_for or _names_groups(sizes.values())):
             groups[column] = {value: np.array(values) == value for value in sorted(sizes)}
     return groups
 
 
 def _names_groups(sizes: Iterable[int]) -> bool:
     sizes = list(sizes)
-    return 2 <= len(sizes) <= _MOST_SUBGROUPS and sum(sizes) >= _LEAST_TYPICAL_SIZE * len(sizes)
+    return 2 <= len(sizes) <= _MOST_SUBGROUPS and sum(sizes) >= FEWEST_IN_SUBGROUP * len(sizes)
 
 
 def _majority(outcomes: Outcomes) -> Panel:
     participants = outcomes.participants
     positive = participants.targets.positive
     odds = (positive.sum() + 2e-6) / ((~positive).sum() + 1e-6)  # A tie goes to the positives.
-    return participants.judged(np.full((1, len(positive)), np.log(odds)))
+    return participants.judged(np.full_like(participants.log_odds, np.log(odds)))
 
 
 def _expert(outcomes: Outcomes, name: ExpertName) -> ExpertScores:
     alone = outcomes.judgement.alone[..., outcomes.recipe.experts.index(name)]
     spoke = np.isfinite(alone).sum(axis=0) > 0
     panel = outcomes.recordings.judged(np.nan_to_num(alone[:, outcomes.scored]))
-    panel = panel.take(spoke[outcomes.scored]).by_visit()
+    panel = panel.subgroup(spoke[outcomes.scored]).by_visit()
     abstained = int((~spoke[outcomes.splits.tested]).sum())
     return ExpertScores(panel.score("auc"), panel.score("uar"), abstained)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from pictale.case import Case
 from pictale.cohort import Sides
+from pictale.corpora.columns import Kind, column_kinds
 from pictale.evaluation.intervals import Bootstrap
 from pictale.evaluation.panel import Panel
 from pictale.evaluation.splits import Splits
@@ -35,6 +36,11 @@ class Outcomes:
         return Targets.of([case.recording for case in self.cases], self.sides)
 
     @cached_property
+    def columns(self) -> dict[str, Kind]:
+        """What each of the study's own columns holds."""
+        return column_kinds([case.recording for case in self.cases])
+
+    @cached_property
     def scored(self) -> Indices:
         """The cases that were tested, and whose label is known."""
         labels = [self.sides.of(self.cases[row].recording.label) for row in self.splits.tested]
@@ -49,12 +55,13 @@ class Outcomes:
         """A row for each of the `scored_cases`."""
         targets = Targets.of([case.recording for case in self.scored_cases], self.sides)
         people = len(np.unique(targets.person))
-        folds = self.splits.count if self.splits.kind == "cross-validation" else 1
         return Panel(
             targets,
             self.judgement.log_odds[:, self.scored],
             self.judgement.threshold[:, self.scored],
-            Bootstrap(max(people, 1), self.recipe.seed, folds),
+            self.splits.folds[:, self.scored],
+            Bootstrap(max(people, 1), self.recipe.seed, self.splits.count),
+            holds_out_groups=self.splits.kind == "hold-out",
         )
 
     @cached_property

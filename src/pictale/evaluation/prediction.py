@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from pictale.model.judgement import Judgement
 from pictale.model.reference import Range, Reference
 from pictale.model.targets import Floats
 from pictale.recipe import JOINT
-from pictale.records import Exclusion
+from pictale.records import Exclusion, Recording
 from pictale.transcript import Flag, Transcript
 
 
@@ -36,6 +36,8 @@ class RecordingResult:
     """In log-odds, above zero towards the positive side."""
     transcript: Transcript | None
     flags: tuple[Flag, ...]
+    best_guess: tuple[str, float | None]
+    """The side and the MMSE, whatever the objections, for a challenge that takes no blank."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class ParticipantResult:
     evidence: tuple[tuple[str, float], ...] = ()
     """What each expert added to the log-odds."""
     markers: tuple[MarkerReading, ...] = ()
+    excluded: tuple[Exclusion, ...] = ()
+    """Their recordings at this visit that could not be used at all."""
 
     @property
     def objections(self) -> tuple[str, ...]:
@@ -92,27 +96,38 @@ class Explainer:
     sides: Sides
     reference: Reference
 
-    def participants(self) -> tuple[ParticipantResult, ...]:
+    def participants(
+        self, excluded: Iterable[tuple[Recording, Exclusion]]
+    ) -> tuple[ParticipantResult, ...]:
+        lost: Mapping[tuple[str, str | None], list[Exclusion]] = defaultdict(list)
+        for recording, exclusion in excluded:
+            lost[recording.person, recording.visit].append(exclusion)
         visits: Mapping[tuple[str, str | None], list[int]] = defaultdict(list)
         for row, case in enumerate(self.cases):
             visits[case.recording.person, case.recording.visit].append(row)
-        return tuple(self._participant(*visit, rows) for visit, rows in visits.items())
+        return tuple(
+            replace(self._participant(*visit, rows), excluded=tuple(lost[visit]))
+            for visit, rows in visits.items()
+        )
 
     def recording(self, row: int) -> RecordingResult:
         case, log_odds = self.cases[row], self.judgement.log_odds[row]
         objections = tuple(self.reference.objections(case))
+        side = self.sides.name(log_odds > self.judgement.threshold[row])
+        mmse = _mean([self.judgement.mmse[row]])
         return RecordingResult(
             case.recording.name,
             case.recording.participant,
             case.recording.visit,
             float(expit(log_odds)),
-            None if objections else self.sides.name(log_odds > self.judgement.threshold[row]),
-            None if objections else _mean([self.judgement.mmse[row]]),
+            None if objections else side,
+            None if objections else mmse,
             objections,
             case.recording.picture,
             float(np.nansum(self.judgement.evidence[row])),
             case.transcript,
             case.flags,
+            (side, mmse),
         )
 
     def _participant(self, person: str, visit: str | None, rows: list[int]) -> ParticipantResult:

@@ -8,12 +8,14 @@ import numpy as np
 from scipy.special import expit
 
 from pictale.cohort import Sides
+from pictale.corpora.columns import Kind
 from pictale.evaluation.curves import Curves
 from pictale.evaluation.metrics import Metrics
 from pictale.evaluation.outcomes import Outcomes
 from pictale.evaluation.population import Group, Step
 from pictale.evaluation.splits import Splits
 from pictale.recipe import Recipe
+from pictale.records import Problem
 from pictale.transcript import Flag
 
 
@@ -43,9 +45,22 @@ class Provenance:
     """The pretrained models that were used, by their role, each with its revision."""
     versions: Mapping[str, str]
     notes: tuple[str, ...] = ()
+    """They name no person and no file."""
+    warnings: tuple[Problem, ...] = ()
+    """What is wrong with the study, short of stopping it. These name both."""
     is_synthetic: bool = False
     contrasts_pictures: bool = False
     """Whether the contrastive loss had anything to work on."""
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """What a separate test set was found to share with the training data."""
+
+    recordings: int = 0
+    """How many of the tested ones the model was trained on, under whatever name."""
+    corpora: tuple[str, str] | None = None
+    """The training corpus and the tested one, if they are known to share people."""
 
 
 @dataclass(frozen=True)
@@ -65,8 +80,11 @@ class Evaluation:
     provenance: Provenance
     prevalence: float
     """The share of positives that the probabilities assume."""
-    seen_in_training: int = 0
-    """How many of the tested recordings the model was trained on, under whatever name."""
+    columns: Mapping[str, Kind]
+    """What each of the study's own columns was taken to hold."""
+    unpaired: int
+    """Participants with no one of the other side in their fold, who have no part in the AUC."""
+    overlap: Overlap = Overlap()
     out: Path | None = None
     """The folder with the report and the other files."""
 

@@ -1,15 +1,14 @@
 """The audit: could something other than speech have given the label away?"""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy.stats import rankdata
 
 from pictale.case import Case
-from pictale.evaluation import statistics
-from pictale.evaluation.baselines import as_columns, baseline
+from pictale.corpora.columns import ALWAYS_GROUPS, Kind, numbers_in
+from pictale.evaluation.baselines import as_columns, baseline, standardised
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.outcomes import Outcomes
 from pictale.model.folds import most_folds
@@ -17,9 +16,15 @@ from pictale.model.targets import Floats, Indices, Targets, numbered
 
 FALSE_ALARMS = 0.05
 """The chance that an audit flags anything in a study with no shortcut at all."""
-_SHUFFLES, _AT_ONCE = 10_000, 500
+CHANCE = 0.5
+AUDITED: tuple[Kind, ...] = ("groups", "numbers", "dates")
+"""The kinds of the study's own columns that could be shortcuts."""
+
+_SHUFFLES_A_SHORTCUT, _AT_ONCE, _SURE_HITS = 1000, 1000, 200
 _ALIKE_WITHIN = 0.5
 """People are alike in a number if it falls in the same band, this many standard deviations wide."""
+_MOST_CODES = 6
+"""So few numbers may stand for groups, such as rooms, that have no order."""
 
 _SHORTCUTS: dict[str, Callable[[Case], float | str | None]] = {
     "age": lambda case: case.recording.age,
@@ -27,14 +32,12 @@ _SHORTCUTS: dict[str, Callable[[Case], float | str | None]] = {
     "education": lambda case: case.recording.education,
     "language": lambda case: case.recording.language,
     "picture": lambda case: case.recording.picture,
-    "site": lambda case: case.recording.group("site"),
-    "device": lambda case: case.recording.group("device"),
-    "examiner": lambda case: case.recording.group("examiner"),
     "transcript_source": lambda case: case.transcript_source,
     "duration": lambda case: case.duration,
+    "interviewer_share": lambda case: case.interviewer_share,
 }
 BACKGROUND = "background"
-SHORTCUTS = (*_SHORTCUTS, BACKGROUND)
+SHORTCUTS = (*_SHORTCUTS, BACKGROUND, *ALWAYS_GROUPS)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Shortcut:
     """The model's AUC among people who are alike in it."""
     p_value: float
     """Of its link to the label, corrected for how many shortcuts were tried."""
+    explains_most: bool
+    """Whether it is flagged, and could account for over half of the model's lead on chance."""
 
 
 @dataclass(frozen=True)
@@ -53,50 +58,65 @@ class _Candidate:
     columns: Floats
     is_category: bool
 
+    @staticmethod
+    def of(values: Sequence[float | str | None]) -> "_Candidate":
+        return _Candidate(as_columns(values), any(isinstance(each, str) for each in values))
+
 
 def audit(outcomes: Outcomes) -> dict[str, Shortcut]:
     """Each shortcut that differs between the people who were scored."""
     targets, model = outcomes.recordings.targets, outcomes.participants
     if most_folds(targets) < 2:
         return {}
-    candidates = _candidates(outcomes.cases)
+    candidates = dict(_candidates(outcomes))
     by_visit = {
         name: targets.visit_means(each.columns[outcomes.scored])
         for name, each in candidates.items()
     }
     by_visit = {name: columns for name, columns in by_visit.items() if _ranked(columns).any()}
-    chances = _holm(
+    # Holm's correction multiplies by the number of shortcuts, so more of them need finer p-values.
+    shuffles, seed = _SHUFFLES_A_SHORTCUT * max(len(by_visit), 10), outcomes.recipe.seed
+    p_values = _holm(
         {
-            name: _chance(
-                columns, model.targets, candidates[name].is_category, outcomes.recipe.seed
-            )
+            name: _permutation_p_value(columns, model.targets, candidates[name], shuffles, seed)
             for name, columns in by_visit.items()
         }
     )
+    halfway = (model.score("auc").value + CHANCE) / 2
     shortcuts = {}
     for name, columns in by_visit.items():
-        alone = baseline(outcomes, candidates[name].columns, balanced=True)
+        simple = baseline(outcomes, candidates[name].columns, balanced=True)
         if name == BACKGROUND:
-            columns = alone.log_odds.mean(axis=0)[:, None]
+            columns = simple.log_odds.mean(axis=0)[:, None]
         strata = _strata(columns, candidates[name].is_category)
-        within = model.draws_of(partial(statistics.auc, strata=strata))
-        shortcuts[name] = Shortcut(
-            alone.score("auc"),
-            chances[name] < FALSE_ALARMS,
-            model.bootstrap.share(within, _comparable(strata, model.targets)),
-            chances[name],
-        )
+        alone, within = simple.score("auc"), model.among_alike(strata).score("auc")
+        flagged = p_values[name] < FALSE_ALARMS
+        # Where no two people alike in it differ in label, `within` is NaN, and nothing holds up.
+        explains_most = flagged and alone.value > halfway > CHANCE and not within.value >= halfway
+        shortcuts[name] = Shortcut(alone, flagged, within, p_values[name], explains_most)
     return shortcuts
 
 
-def _candidates(cases: Sequence[Case]) -> dict[str, _Candidate]:
-    candidates = {}
+def _candidates(outcomes: Outcomes) -> Iterator[tuple[str, _Candidate]]:
+    cases, recordings = outcomes.cases, [case.recording for case in outcomes.cases]
     for name, read in _SHORTCUTS.items():
-        values = [read(case) for case in cases]
-        candidates[name] = _Candidate(as_columns(values), any(isinstance(v, str) for v in values))
+        yield name, _Candidate.of([read(case) for case in cases])
     spectra = [case.sound.background if case.sound else () for case in cases]
     missing = (np.nan,) * max(1, *map(len, spectra))
-    return candidates | {BACKGROUND: _Candidate(np.array([s or missing for s in spectra]), False)}
+    yield BACKGROUND, _Candidate(np.array([each or missing for each in spectra]), False)
+    for name, kind in outcomes.columns.items():
+        title = f"the column {name}" if name in (*_SHORTCUTS, BACKGROUND) else name
+        if kind == "groups":
+            yield title, _Candidate.of([each.group(name) for each in recordings])
+        elif kind in AUDITED:
+            yield title, _Candidate(_with_codes(as_columns(numbers_in(recordings, name))), False)
+
+
+def _with_codes(column: Floats) -> Floats:
+    codes = np.unique(column[~np.isnan(column)])
+    if len(codes) > _MOST_CODES:
+        return column
+    return np.column_stack([column, np.where(np.isnan(column), np.nan, column == codes)])
 
 
 def _ranked(columns: Floats) -> Floats:
@@ -107,7 +127,9 @@ def _ranked(columns: Floats) -> Floats:
     return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-12))
 
 
-def _chance(columns: Floats, visits: Targets, is_category: bool, seed: int) -> float:
+def _permutation_p_value(
+    columns: Floats, visits: Targets, candidate: _Candidate, shuffles: int, seed: int
+) -> float:
     """How often shuffled labels are linked to the columns as strongly as the true ones.
 
     Categories add up their links, as in a chi-squared test. Of other columns, the strongest counts,
@@ -118,33 +140,27 @@ def _chance(columns: Floats, visits: Targets, is_category: bool, seed: int) -> f
 
     def link(labellings: Floats) -> Floats:
         squares = (labellings @ ranks) ** 2
-        return np.asarray(squares.sum(axis=1) if is_category else squares.max(axis=1))
+        return np.asarray(squares.sum(axis=1) if candidate.is_category else squares.max(axis=1))
 
     generator, observed = np.random.default_rng(seed), link(labels[None])[0]
-    as_strong = sum(
-        (link(generator.permuted(np.tile(labels, (_AT_ONCE, 1)), axis=1)) >= observed - 1e-9).sum()
-        for _ in range(_SHUFFLES // _AT_ONCE)
-    )
-    return float((as_strong + 1) / (_SHUFFLES + 1))
+    tried = as_strong = 0
+    while tried < shuffles and as_strong < _SURE_HITS:
+        shuffled = generator.permuted(np.tile(labels, (_AT_ONCE, 1)), axis=1)
+        as_strong += int((link(shuffled) >= observed - 1e-9).sum())
+        tried += _AT_ONCE
+    return (as_strong + 1) / (tried + 1)
 
 
-def _holm(chances: Mapping[str, float]) -> dict[str, float]:
+def _holm(p_values: Mapping[str, float]) -> dict[str, float]:
     """Holm's correction for trying several."""
-    names = sorted(chances, key=chances.__getitem__)
-    scaled = [chances[name] * (len(names) - place) for place, name in enumerate(names)]
+    names = sorted(p_values, key=p_values.__getitem__)
+    scaled = [p_values[name] * (len(names) - place) for place, name in enumerate(names)]
     return dict(zip(names, np.minimum(np.maximum.accumulate(scaled), 1).tolist(), strict=True))
 
 
 def _strata(columns: Floats, is_category: bool) -> Indices:
     if is_category:
         return numbered([tuple(row) for row in columns > 0])
-    values = columns[:, 0]
-    known = values[~np.isnan(values)]
-    bands = np.floor((values - known.mean()) / (_ALIKE_WITHIN * known.std() or 1))
-    return numbered(np.nan_to_num(bands, nan=np.inf).tolist())
-
-
-def _comparable(strata: Indices, visits: Targets) -> int:
-    """The people on the smaller side, in the strata that hold both."""
-    positives, negatives = (np.bincount(strata, visits.positive == side) for side in (True, False))
-    return int(np.minimum(positives, negatives).sum())
+    values = columns[:, :1]
+    bands = np.floor(standardised(values, values) / _ALIKE_WITHIN)
+    return numbered(np.where(np.isnan(values), np.inf, bands).ravel().tolist())

@@ -27,28 +27,18 @@ def counts(weights: Floats, positive: Mask, predicted: Mask) -> Floats:
     return (weights @ cells).T
 
 
-def auc(weights: Floats, positive: Mask, scores: Floats, strata: Indices | None = None) -> Floats:
-    """How often a positive outscores a negative of the same stratum. A tie counts a half."""
-    strata = np.zeros(len(scores), dtype=np.intp) if strata is None else strata
-    order = np.lexsort((scores, strata))
-    weights, positive, scores, strata = (
-        weights[:, order],
-        positive[order],
-        scores[order],
-        strata[order],
-    )
-    opens_stratum = np.r_[True, strata[1:] != strata[:-1]]
-    ties = np.flatnonzero(opens_stratum | np.r_[True, scores[1:] != scores[:-1]])
-    positives = np.add.reduceat(weights * positive, ties, axis=1)
-    negatives = np.add.reduceat(weights * ~positive, ties, axis=1)
-    below = negatives.cumsum(axis=1) - negatives
-    firsts = np.flatnonzero(opens_stratum[ties])
-    own_positives, own_negatives = (
-        np.add.reduceat(x, firsts, axis=1) for x in (positives, negatives)
-    )
-    wins = (positives * (below + negatives / 2)).sum(axis=1)
-    over_other_strata = (own_positives * below[:, firsts]).sum(axis=1)
-    return np.asarray((wins - over_other_strata) / (own_positives * own_negatives).sum(axis=1))
+def from_counts(name: str, weights: Floats, positive: Mask, predicted: Mask) -> Floats:
+    return FROM_COUNTS[name](*counts(weights, positive, predicted))
+
+
+def dispersion(groups: Indices, counted: Mask, hits: Mask) -> float:
+    """How many times as much a share differs between groups as by chance: Pearson's χ² / df."""
+    group = np.unique(groups[counted], return_inverse=True)[1]
+    sizes, share = np.bincount(group), hits[counted].mean()
+    if len(sizes) < 2 or share in (0, 1):
+        return 1.0
+    squares = (np.bincount(group, hits[counted]) - sizes * share) ** 2 / sizes
+    return float(squares.sum() / (share * (1 - share)) / (len(sizes) - 1))
 
 
 def brier(weights: Floats, positive: Mask, log_odds: Floats) -> Floats:

@@ -38,8 +38,7 @@ class Calibration:
 
         Unless the factors count `together`, each is calibrated as if it were the only one.
         """
-        weights = targets.balanced_weights()
-        centres = Centres.fit(held_out, weights, languages)
+        centres = _centres(held_out, targets, languages)
         centred = centres.subtracted(held_out, languages)
         groups = [centred] if together else np.hsplit(centred, centred.shape[1])
         slopes = np.concatenate([_weigh(np.nan_to_num(each), targets) for each in groups])
@@ -47,6 +46,28 @@ class Calibration:
 
     def evidence(self, log_odds: Floats, languages: Languages) -> Floats:
         return self.centres.subtracted(log_odds, languages) * self.slopes
+
+
+def _centres(held_out: Floats, targets: Targets, languages: Languages) -> Centres:
+    """Midway between the classes or, where they lie the wrong way round, everyone's mean.
+
+    A few patients whom a useless expert scores low, once left out, would otherwise drag its centre
+    below every new person, and all would be called patients.
+    """
+    balanced, by_person = (
+        targets.balanced_weights(),
+        1 / np.bincount(targets.person)[targets.person],
+    )
+    fits = [
+        Centres.fit(held_out, x, languages)
+        for x in (balanced, balanced * targets.positive, by_person)
+    ]
+
+    def chosen(language: str) -> tuple[float, ...]:
+        midway, patients, everyone = (each.of(language) for each in fits)
+        return tuple(np.where(np.less(patients, midway), everyone, midway).tolist())
+
+    return Centres(chosen(""), {language: chosen(language) for language in fits[0].by_language})
 
 
 def _weigh(scores: Floats, targets: Targets) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pictale.model.targets import Floats
 
-VERSION = 2
+VERSION = 4
 """Raise it whenever the same features would train another model. It is in each fold's cache key."""
 
 

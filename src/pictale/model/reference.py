@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from pictale.case import Case
+from pictale.case import Case, telling_digests
 from pictale.extractors.markers import tokens
 from pictale.languages import language_name
 from pictale.model.lexicon import FEWEST_SPEAKERS, Vocabulary
@@ -35,9 +35,11 @@ class Reference:
     """By language, each marker's range among the negative side."""
     digests: tuple[str, ...]
     """Of the training recordings. They show a recording to be the same, and cannot give it back."""
+    layout: str | None = None
+    """Which corpus it was, by which a test on another that has the same people is known."""
 
     @classmethod
-    def of(cls, cases: Sequence[Case], targets: Targets, markers: Floats) -> Self:
+    def of(cls, cases: Sequence[Case], targets: Targets, markers: Floats, layout: str) -> Self:
         recordings = [case.recording for case in cases]
         sounds = [case.sound for case in cases if case.sound]
         ages = [each.age for each in recordings if each.age is not None]
@@ -59,7 +61,8 @@ class Reference:
                 str(language): tuple(map(_range, by_visit[is_control & (languages == language)].T))
                 for language in np.unique(languages)
             },
-            _distinct(case.digest for case in cases),
+            telling_digests(cases),
+            layout,
         )
 
     def objections(self, case: Case) -> Iterator[str]:
@@ -94,8 +97,8 @@ class Reference:
         if source and self.transcript_sources and source not in self.transcript_sources:
             usual = " or ".join(self.transcript_sources)
             yield f"The transcript is {source}, and the training transcripts were {usual}."
-        if case.digest in self.digests:
-            yield "The model was trained on this very recording, so it will be too sure of it."
+        if not case.digests.isdisjoint(self.digests):
+            yield "The model was trained on this recording or its words, so it will be too sure."
 
 
 def _letters(case: Case) -> int | None:

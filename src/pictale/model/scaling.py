@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from pictale.model.outliers import WILD, robust_distances
 from pictale.model.targets import Floats
 
 Languages = Sequence[str | None]
@@ -30,12 +31,14 @@ class Centres:
         }
         return cls(tuple(common.tolist()), {name: tuple(x.tolist()) for name, x in own.items()})
 
+    def of(self, language: str | None) -> tuple[float, ...]:
+        return self.by_language.get(language or "", self.common)
+
     def subtracted(self, matrix: Floats, languages: Languages) -> Floats:
         centred = np.array(matrix, dtype=np.float64)
         for language in set(languages):
             is_own = np.array([each == language for each in languages])[:, None]
-            centre = self.by_language.get(language or "", self.common)
-            np.subtract(centred, centre, out=centred, where=is_own)
+            np.subtract(centred, self.of(language), out=centred, where=is_own)
         return centred
 
 
@@ -48,6 +51,7 @@ class Scaling:
     @classmethod
     def fit(cls, matrix: Floats, languages: Languages, *, in_one_unit: bool) -> Self:
         """Measures `in_one_unit` share one gain, so that a rare one is not blown up."""
+        matrix = matrix if in_one_unit else _tame(matrix, languages)
         weights = np.ones(len(matrix))
         centres = Centres.fit(matrix, weights, languages)
         variance = column_means(centres.subtracted(matrix, languages) ** 2, weights)
@@ -57,10 +61,25 @@ class Scaling:
             centres, tuple(np.divide(1, spread, np.zeros_like(spread), where=varies).tolist())
         )
 
+    def distances(self, matrix: Floats) -> Floats:
+        """In standard deviations, from the centre of whichever language is nearest."""
+        centres = (self.centres.common, *self.centres.by_language.values())
+        return np.asarray(np.min([np.abs(matrix - each) for each in centres], axis=0) * self.gain)
+
     def apply(self, matrix: Floats, languages: Languages) -> Floats:
         """A missing measure becomes the training mean."""
         scaled = self.centres.subtracted(matrix, languages) * self.gain
         return np.asarray(np.nan_to_num(scaled).clip(-_FURTHEST, _FURTHEST))
+
+
+def _tame(matrix: Floats, languages: Languages) -> Floats:
+    """Without its wild values: two of them would squeeze all the others into one point."""
+    tame = matrix.copy()
+    for language in set(languages):
+        rows = np.array([each == language for each in languages])
+        own = matrix[rows]
+        tame[rows] = np.where(robust_distances(own, own) > WILD, np.nan, own)
+    return tame
 
 
 def column_means(matrix: Floats, weights: Floats, otherwise: Floats | float = 0.0) -> Floats:

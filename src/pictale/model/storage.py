@@ -1,15 +1,18 @@
 """A model as a folder of JSON, TOML and safetensors. Loading one runs no code from it."""
 
+import hashlib
 import json
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import safetensors.torch
 import torch
 from pydantic import TypeAdapter
 
+from pictale.cache import file_digest, fingerprint
 from pictale.cohort import Sides
 from pictale.errors import InputError, first_line
 from pictale.extractors import extraction
@@ -23,8 +26,10 @@ from pictale.model.regression import Regression
 from pictale.pretrained import fetch
 from pictale.recipe import ExpertName, load_recipe
 
-FORMAT = 1
+FORMAT = 2
 INDEX, RECIPE, WEIGHTS = "model.json", "recipe.toml", "weights.safetensors"
+FIRST_RECIPE = Path(__file__).with_name("first_recipe.toml")
+"""What a key means where a saved recipe lacks it, whatever the default has become since."""
 
 
 @dataclass(frozen=True)
@@ -91,13 +96,18 @@ def model_files(model: Model) -> dict[str, bytes]:
         detector.regression,
     )
     weights = torch.nn.ModuleList(detector.learners).state_dict()
-    return {
-        WEIGHTS: safetensors.torch.save(
-            {name: each.cpu().contiguous() for name, each in weights.items()}
-        ),
-        RECIPE: detector.recipe.to_toml().encode(),
-        INDEX: _ADAPTER.dump_json(index),
-    }
+    tensors = safetensors.torch.save({name: x.cpu().contiguous() for name, x in weights.items()})
+    recipe, content = detector.recipe.to_toml(), json.loads(_ADAPTER.dump_json(index))
+    content["digests"] = _digests(
+        content, tomllib.loads(recipe), hashlib.sha256(tensors).hexdigest()
+    )
+    text = json.dumps(content, separators=(",", ":"))
+    return {WEIGHTS: tensors, RECIPE: recipe.encode(), INDEX: text.encode()}
+
+
+def _digests(index: dict[str, Any], recipe: dict[str, Any], weights: str) -> dict[str, str]:
+    """Text files count by what they say, since a copy to Windows may change their line ends."""
+    return {INDEX: fingerprint(index), RECIPE: fingerprint(recipe), WEIGHTS: weights}
 
 
 def load_model(folder: Path, device: torch.device) -> Model:
@@ -107,8 +117,11 @@ def load_model(folder: Path, device: torch.device) -> Model:
     try:
         return _load(folder, device)
     except (ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
-        cause = first_line(error)
-        raise InputError(f"the model in {folder} is damaged ({cause}): copy it again") from error
+        raise damaged(folder, first_line(error)) from error
+
+
+def damaged(folder: Path, cause: str) -> InputError:
+    return InputError(f"the model in {folder} is damaged ({cause}): copy it again")
 
 
 def _load(folder: Path, device: torch.device) -> Model:
@@ -118,13 +131,19 @@ def _load(folder: Path, device: torch.device) -> Model:
             f"the model in {folder} has format {content['format']}, and this pictale reads format "
             f"{FORMAT}: upgrade pictale"
         )
+    settings = tomllib.loads((folder / RECIPE).read_text(encoding="utf-8-sig"))
+    if content["format"] > 1:  # Format 1 has no digests.
+        recorded = content.pop("digests")
+        for name, digest in _digests(content, settings, file_digest(folder / WEIGHTS)).items():
+            if digest != recorded[name]:
+                raise ValueError(f"{name} is not the file that was saved with it")
     index = _ADAPTER.validate_python(content)
     if index.features != extraction.VERSION:
         raise InputError(
             f"the model in {folder} was trained on features of version {index.features}, and this "
             f"pictale measures version {extraction.VERSION}: use the pictale that its card names"
         )
-    recipe = load_recipe(folder / RECIPE)
+    recipe = load_recipe(FIRST_RECIPE).changed(settings, str(folder / RECIPE))
     shape = {
         name: part if isinstance(part, int) else tuple(map(_Encoder.spec, part))
         for name, part in index.shape.items()

@@ -18,6 +18,7 @@ from pictale.pipeline.outputs import Output
 from pictale.pipeline.provenance import contrasts_pictures, is_demo, provenance
 from pictale.pipeline.study import Study
 from pictale.pipeline.trials import prepare
+from pictale.pretrained import public_name
 from pictale.recipe import PAPER, Recipe
 from pictale.report.ablation import ablation_files
 
@@ -52,7 +53,8 @@ def ablate(
     allowed = [name for name in job.recipe.experts if name in PAPER.experts]
     if not allowed:
         raise InputError(f"--experts names none of the paper's: {', '.join(PAPER.experts)}")
-    job = replace(job, recipe=job.recipe.changed({"experts": allowed}))
+    used = [name for name in allowed if any(name in each.recipe.experts for each in variants)]
+    job = replace(job, recipe=job.recipe.changed({"experts": used or allowed}))
     output = Output(Path(out), "ablate") if out else None
     if output:
         output.reserve(["ablation.csv", "ablation.html"])
@@ -107,7 +109,12 @@ def _run(
     try:
         own = under_recipe(observed, replace(job, recipe=recipe))
     except ModelUnavailableError as error:
-        return error.cause
+        job.bench.progress.note(str(error))
+        return f"the model {public_name(error.model)} could not be downloaded or opened"
+    for each in own.excluded:
+        job.bench.progress.note(f"This row fails on {each.recording}: {each.reason}")
+    if own.excluded:  # Every row must be scored on the same recordings.
+        return f"its features could not be extracted from {len(own.excluded):,} of the recordings"
     is_plotted = len(recipe.experts) == 1
     return run_splits(own, study.cohort.sides, splits, recipe, job.bench, keeps_hidden=is_plotted)
 

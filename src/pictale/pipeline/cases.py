@@ -10,14 +10,18 @@ from pictale.case import Case, Sound
 from pictale.extractors import sound
 from pictale.pipeline.hearing import Heard, hear
 from pictale.pipeline.job import Job
+from pictale.pipeline.listening import Need
 from pictale.pipeline.workbench import Batch
-from pictale.records import Recording
-from pictale.transcription.spans import shifted, total, without
+from pictale.records import Recording, Span
+from pictale.transcription.spans import shifted, total, within, without
 
 
-def find_cases(recordings: Sequence[Recording], job: Job, *, words: bool) -> Batch[Case]:
-    heard = hear(job.as_asked(recordings), job.recipe, job.bench, words=words)
-    audible = {name: each for name, each in heard.done.items() if each.recording.audio}
+def find_cases(
+    recordings: Sequence[Recording], job: Job, need: Need, *, with_sound: bool
+) -> Batch[Case]:
+    """`with_sound`, each also has what the audit and a saved model ask of its sound."""
+    heard = hear(recordings, job.recipe, job.bench, need)
+    audible = {name: x for name, x in heard.done.items() if with_sound and x.recording.audio}
     sounds = job.bench.map("Measuring the background", partial(_sound, job.bench.cache), audible)
     cases = {
         name: _case(each, sounds.done.get(name))
@@ -36,7 +40,9 @@ def _sound(cache: Cache, heard: Heard) -> Sound:
 
 
 def _case(heard: Heard, found: Sound | None) -> Case:
-    recording = heard.recording
-    clip = recording.audio
-    speaking_time = total(without(heard.speech, clip.omit)) if clip else None
-    return Case(recording, heard.transcript, heard.flags, found, heard.duration, speaking_time)
+    case = Case(heard.recording, heard.transcript, heard.flags, found, heard.duration)
+    if (clip := heard.recording.audio) is None or heard.duration is None:
+        return case
+    removed = within(heard.interviewer, [Span(clip.start, clip.start + heard.duration)])
+    speaking_time = total(without(heard.speech, clip.omit))
+    return replace(case, speaking_time=speaking_time, time_removed=total(removed))

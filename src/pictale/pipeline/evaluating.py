@@ -75,7 +75,8 @@ def evaluate(
     if output is None:
         return evaluation
     is_challenge = trial.study.corpus.layout == "TAUKADIAL" and (test or model)
-    submission = submission_files(evaluation.predictions) if is_challenge else {}
+    answers = ((x.recording, x.predicted, x.mmse_estimate) for x in evaluation.predictions)
+    submission = submission_files(answers) if is_challenge else {}
     output.publish(submission | evaluation_files(evaluation))
     return replace(evaluation, out=output.folder)
 
@@ -111,5 +112,7 @@ def concluded(trial: Trial, covariates: Sequence[Covariate] = ()) -> Evaluation:
         curves(outcomes),
         provenance(trial.study.title, observed, outcomes.recipe, trial.notes, is_synthetic),
         trial.prevalence,
-        trial.seen_in_training,
+        outcomes.columns,
+        outcomes.participants.unpaired(),
+        trial.overlap,
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from pictale.pipeline.listening import Findings, look, tell_voices, understand
+from pictale.pipeline.listening import Findings, Need, look, tell_voices, understand
 from pictale.pipeline.workbench import Batch, Workbench
 from pictale.pretrained import fetch
 from pictale.recipe import Recipe
@@ -14,7 +14,7 @@ from pictale.transcription import cuda
 from pictale.transcription.assembly import completed
 from pictale.transcription.conversion import converted
 from pictale.transcription.recurrence import recurring
-from pictale.transcription.spans import hull, total
+from pictale.transcription.spans import hull, total, untouched
 from pictale.transcription.voice_weights import weights, weights_file
 from pictale.transcription.whisper import Engine
 
@@ -24,13 +24,14 @@ class Heard:
     """What one recording holds."""
 
     recording: Recording
-    """With its `language` settled, and the interviewer's spans in `audio.omit`."""
+    """With its `language` settled, and the interviewer's spans and any dropouts in `audio.omit`."""
     transcript: Transcript | None
     """None if words were not asked for, or there is neither audio nor a supplied transcript."""
     duration: float | None
     """Seconds of the clip, before anything is omitted."""
     speech: tuple[Span, ...]
     """Where anyone speaks, in the time of the file."""
+    interviewer: tuple[Span, ...]
     flags: tuple[Flag, ...]
     """All that someone should listen to, with or without words."""
 
@@ -66,16 +67,18 @@ class _Study:
 
 
 def hear(
-    recordings: Sequence[Recording], recipe: Recipe, bench: Workbench, *, words: bool
+    recordings: Sequence[Recording], recipe: Recipe, bench: Workbench, need: Need
 ) -> Batch[Heard]:
-    """Find each recording's speech, speakers and language and, if `words`, its transcript."""
+    """Find each recording's speech and speakers and, if there is `need`, its language and words."""
+    words = need == "words"
     by_name = {recording.name: recording for recording in recordings}
     title = "Finding speech" if any(each.audio for each in recordings) else "Reading"
     looked = bench.map(title, partial(look, bench.cache, recipe), by_name)
     study = _Study(bench, looked.done, list(looked.failed))
     study.share_languages(recordings)
     _tell_voices(study)
-    _understand(study, recipe, words=words)
+    if need != "speakers":
+        _understand(study, recipe, words=words)
     suspects = _with_recurring_voice(study.found.values())
     return Batch(
         {name: _heard(each, words, name in suspects) for name, each in study.found.items()},
@@ -127,14 +130,19 @@ def _with_recurring_voice(findings: Iterable[Findings]) -> set[str]:
 def _heard(found: Findings, words: bool, recurs: bool) -> Heard:
     recording, transcript = found.recording, found.transcript
     flags = [*found.roles.flags, *(transcript.flags if transcript else ())]
+    flags += [Flag("dropout", each.start, each.end) for each in found.dropouts]
     if recurs:
         whole = hull(found.speech)
         flags.append(Flag("recurring_voice", whole.start, whole.end))
     in_order = tuple(sorted(set(flags), key=lambda flag: (flag.start, flag.end, flag.kind)))
     if recording.audio:
-        recording = replace(recording, audio=replace(recording.audio, omit=found.roles.interviewer))
+        omit = (*found.roles.interviewer, *found.dropouts)
+        recording = replace(recording, audio=replace(recording.audio, omit=omit))
         transcript = transcript or Transcript(None, "")
     if transcript:
         transcript = replace(transcript, language=recording.language, flags=in_order)
         transcript = completed(transcript, found.speech, found.roles)
-    return Heard(recording, transcript if words else None, found.duration, found.speech, in_order)
+        if found.dropouts:  # No one knows whether the participant was silent there.
+            transcript = replace(transcript, pauses=untouched(transcript.pauses, found.dropouts))
+    transcript, interviewer = transcript if words else None, found.roles.interviewer
+    return Heard(recording, transcript, found.duration, found.speech, interviewer, in_order)

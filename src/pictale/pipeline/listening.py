@@ -1,6 +1,7 @@
 """The steps of hearing one recording. Each is a pure function, and what costs time is cached."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from pictale import audio
 from pictale.cache import Cache
@@ -19,7 +20,10 @@ from pictale.transcription.spans import Spans, shifted, total
 from pictale.transcription.supplied import from_rttm, from_turns
 from pictale.transcription.whisper import Engine
 
-_SPEECH_VERSION, _VOICES_VERSION, _WORDS_VERSION = 2, 1, 3
+Need = Literal["speakers", "language", "words"]
+"""How much a job must know of a recording. Each includes those before it."""
+
+_SPEECH_VERSION, _VOICES_VERSION, _WORDS_VERSION = 3, 1, 3
 """Raise one when its step would give another result. Later steps follow from their inputs."""
 
 
@@ -31,6 +35,7 @@ class Findings:
     transcript: Transcript | None = None
     duration: float | None = None
     speech: Spans = ()
+    dropouts: Spans = ()
     roles: Roles = field(default_factory=Roles)
     needs_voices: bool = False
     """Whether the roles are still to be found from the voices."""
@@ -54,6 +59,7 @@ class Findings:
 class _Activity:
     duration: float
     speech: Spans
+    dropouts: Spans
 
 
 def look(cache: Cache, recipe: Recipe, recording: Recording) -> Findings:
@@ -65,11 +71,12 @@ def look(cache: Cache, recipe: Recipe, recording: Recording) -> Findings:
     clip = _whole(recording)
 
     def compute() -> _Activity:
-        samples = _samples(clip)
-        return _Activity(extent(samples).end, shifted(find_speech(samples), clip.start))
+        samples, dropouts = audio.decode_with_dropouts(clip.path, clip.start, clip.end)
+        samples = conditioned(samples)
+        return _Activity(extent(samples).end, shifted(find_speech(samples), clip.start), dropouts)
 
     activity = cache.value("speech", (_SPEECH_VERSION, clip), _Activity, compute)
-    found = replace(found, duration=activity.duration, speech=activity.speech)
+    found = replace(found, **vars(activity))
     if not recipe.transcription.remove_interviewer:
         return found
     if roles := _supplied_roles(found, Span(clip.start, clip.start + activity.duration)):

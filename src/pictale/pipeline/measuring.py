@@ -11,6 +11,7 @@ from pictale.extractors import acoustic, markers
 from pictale.options import Names, PathLike, RecipeOptions
 from pictale.pipeline.cases import find_cases
 from pictale.pipeline.job import Job, choices
+from pictale.pipeline.listening import Need
 from pictale.pipeline.observing import expert_inputs
 from pictale.pipeline.outputs import Output
 from pictale.pipeline.sources import read_sources
@@ -44,7 +45,8 @@ def features(
         raise InputError(f"--out is {file}, but the table is CSV: end its name with .csv")
     if file:
         _output(file).reserve([file.name])
-    found = find_cases(corpus.recordings, job, words="markers" in groups)
+    need: Need = "words" if "markers" in groups else "speakers"
+    found = find_cases(job.as_asked(corpus.recordings), job, need, with_sound=False)
     batches = {group: expert_inputs(group, found.done, job) for group in groups}
     failed = {each.recording: each for batch in batches.values() for each in batch.failed}
     rows: dict[str, tuple[float, ...]] = {name: () for name in found.done if name not in failed}

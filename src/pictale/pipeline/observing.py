@@ -16,6 +16,7 @@ from pictale.extractors.views import View
 from pictale.model.targets import Targets
 from pictale.pipeline.cases import find_cases
 from pictale.pipeline.job import Job
+from pictale.pipeline.listening import Need
 from pictale.pipeline.workbench import Batch
 from pictale.pretrained import fetch
 from pictale.recipe import ExpertName
@@ -57,7 +58,8 @@ def observe(
     recordings = as_read(recordings, job)
     for name in encoder_names(recordings, job.recipe):
         fetch(name)  # Not after hours of transcription.
-    found = find_cases(recordings, job, words=not READ_WORDS.isdisjoint(job.recipe.experts))
+    need: Need = "language" if READ_WORDS.isdisjoint(job.recipe.experts) else "words"
+    found = find_cases(recordings, job, need, with_sound=True)
     rows = table.rows if table else {}
     cases = {
         name: replace(
@@ -82,11 +84,12 @@ def as_read(recordings: Sequence[Recording], job: Job) -> tuple[Recording, ...]:
 
 
 def under_recipe(observed: Observed, job: Job) -> Observed:
-    """The same cases, with the features that another recipe takes of them."""
+    """The same cases, with the features that another recipe takes of them, and its failures."""
     cases = {case.recording.name: case for case in observed.cases}
-    found = {name: expert_inputs(name, cases, job).done for name in job.recipe.experts}
-    inputs = {name: tuple(map(each.get, cases)) for name, each in found.items()}
-    return replace(observed, features=replace(observed.features, inputs=inputs))
+    found = {name: expert_inputs(name, cases, job) for name in job.recipe.experts}
+    inputs = {name: tuple(map(each.done.get, cases)) for name, each in found.items()}
+    failed = tuple(each for batch in found.values() for each in batch.failed)
+    return replace(observed, features=replace(observed.features, inputs=inputs), excluded=failed)
 
 
 def _featured(found: Batch[Case], job: Job) -> Observed:

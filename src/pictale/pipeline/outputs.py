@@ -57,6 +57,11 @@ class Output:
         except OSError as error:
             raise PictaleError(f"cannot write to {self.folder}: {error.strerror}") from None
 
+    def has_changed(self, name: str) -> bool:
+        """Whether a file that this command is known to have written is now another."""
+        written = self._ledger().get(self.command, {}).get(name, [])
+        return bool(written) and self._digest(name) not in (None, *written)
+
     @contextmanager
     def _stage(self) -> Iterator[Path]:
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from scipy.special import expit
 
+from pictale.corpora.problems import listing, some
 from pictale.errors import PictaleError
 from pictale.evaluation.prediction import Explainer, Prediction
 from pictale.options import PathLike, PredictionOptions
@@ -47,20 +48,31 @@ def predict(
     prediction = apply_model(saved, corpus, job)
     if output is None:
         return prediction
-    submission = submission_files(prediction.recordings) if corpus.layout == "TAUKADIAL" else {}
+    submission = _submission(prediction, job) if corpus.layout == "TAUKADIAL" else {}
     output.publish(submission | prediction_files(prediction))
     return replace(prediction, out=output.folder)
 
 
+def _submission(prediction: Prediction, job: Job) -> dict[str, str]:
+    if withheld := [each.recording for each in prediction.recordings if each.objections]:
+        job.bench.progress.note(
+            "The challenge's files take no blank, so they hold the model's best guess for "
+            f"{some(withheld)}, on which it gives no verdict."
+        )
+    return submission_files((each.recording, *each.best_guess) for each in prediction.recordings)
+
+
 def apply_model(saved: "Model", corpus: Corpus, job: Job) -> Prediction:
     """The results of a model that is already open, under the job that came with it."""
-    table, notes = table_for(saved, job, corpus.recordings)
+    table, notes = table_for(saved, job.table, corpus)
+    for note in notes:
+        job.bench.progress.note(str(note))
     observed = observe(corpus, corpus.recordings, job, table)
     excluded = corpus.excluded + observed.excluded
     if not observed.cases:
-        lines = (f"{each.recording}: {each.reason}" for each in excluded)
-        raise PictaleError("\n  ".join(["no recording could be used:", *lines]))
-    detector = saved.detector
+        lines = [f"{each.recording}: {each.reason}" for each in excluded]
+        raise PictaleError(listing("no recording could be used:", lines, most=len(lines)))
+    detector, listed = saved.detector, {each.name: each for each in corpus.recordings}
     explainer = Explainer(
         observed.cases,
         detector.judge(observed.features),
@@ -72,7 +84,7 @@ def apply_model(saved: "Model", corpus: Corpus, job: Job) -> Prediction:
     is_synthetic = saved.is_synthetic or is_demo([corpus])
     return Prediction(
         tuple(map(explainer.recording, range(len(observed.cases)))),
-        explainer.participants(),
+        explainer.participants((listed[each.recording], each) for each in observed.excluded),
         excluded,
         saved.sides,
         detector.decision.prevalence,

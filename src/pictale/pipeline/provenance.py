@@ -10,14 +10,17 @@ from pictale.evaluation.result import Provenance
 from pictale.pipeline.observing import Observed
 from pictale.pretrained import fetch
 from pictale.recipe import CONTRASTED, Recipe
-from pictale.records import Corpus
+from pictale.records import Corpus, Problem
+
+Notes = Sequence[str | Problem]
+"""A plain one names no person and no file."""
 
 DEMO_STUDY = Path(__file__).resolve().parents[1] / "demo_study"
 _LIBRARIES = ("torch", "transformers", "ctranslate2", "scikit-learn", "av")
 
 
 def provenance(
-    title: str, observed: Observed, recipe: Recipe, notes: Sequence[str], is_synthetic: bool
+    title: str, observed: Observed, recipe: Recipe, notes: Notes, is_synthetic: bool
 ) -> Provenance:
     versions = {"pictale": version("pictale"), "Python": platform.python_version()}
     versions |= {name: version(name) for name in _LIBRARIES}
@@ -27,7 +30,8 @@ def provenance(
         recipe,
         models,
         versions,
-        tuple(notes),
+        tuple(each for each in notes if isinstance(each, str)),
+        tuple(each for each in notes if isinstance(each, Problem)),
         is_synthetic,
         contrasts_pictures(observed, recipe),
     )
@@ -46,14 +50,7 @@ def contrasts_pictures(observed: Observed, recipe: Recipe) -> bool:
 def pinned(recipe: Recipe, observed: Observed) -> Recipe:
     """The recipe, with the revision of each pretrained model that these recordings needed."""
     pins = {name: fetch(name).pinned for name in _models_used(observed, recipe).values()}
-
-    def pin(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: pin(each) for key, each in value.items()}
-        return pins.get(value, value) if isinstance(value, str) else value
-
-    sections = recipe.model_dump(include={"transcription", "speech", "text", "image"})
-    return recipe.changed({name: pin(section) for name, section in sections.items()})
+    return recipe.with_models(lambda name: pins.get(name, name))
 
 
 def is_demo(corpora: Iterable[Corpus]) -> bool:

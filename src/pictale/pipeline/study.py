@@ -1,7 +1,7 @@
 """A labelled corpus: read, checked and narrowed to its cohort before any model loads."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,16 +14,16 @@ from pictale.evaluation.population import Step, step
 from pictale.options import PathLike
 from pictale.pipeline.job import Job
 from pictale.pipeline.observing import Observed, as_read, observe
+from pictale.pipeline.provenance import Notes
 from pictale.records import Corpus, FeatureTable, Recording
-
-_MOST_WARNINGS = 10
+from pictale.spelling import fold
 
 
 @dataclass(frozen=True)
 class Study:
     corpus: Corpus
     cohort: Cohort
-    notes: tuple[str, ...]
+    notes: Notes
     """What the checks found, short of stopping it."""
 
     @staticmethod
@@ -39,7 +39,7 @@ class Study:
     def for_testing(source: PathLike, sides: Sides, job: Job) -> "Study":
         """People without a label are kept, since they can still be predicted."""
         corpus = read_corpus(Path(source), required=("participant",))
-        cohort = gather(corpus, sides, job.visits, unlabelled=True)
+        cohort = gather(corpus, sides.as_in(corpus), job.visits, unlabelled=True)
         if not cohort.recordings:
             raise InputError(
                 f"{corpus.source} has no one labelled {sides.positive_name} or "
@@ -116,21 +116,19 @@ def refuse_shared_audio(cases: Iterable[Case]) -> None:
                 )
 
 
-def _checked(corpus: Corpus, cohort: Cohort, job: Job) -> tuple[dict[str, str], tuple[str, ...]]:
+def _checked(corpus: Corpus, cohort: Cohort, job: Job) -> tuple[dict[str, str], Notes]:
     """The recordings whose files cannot be read, with the reasons, and the other warnings."""
     findings = examine(replace(corpus, recordings=as_read(corpus.recordings, job)))
     shared = findings.shared_audio({each.name for each in cohort.recordings})
     refuse(corpus.source, (*findings.problems, *shared))
     unusable = {each.recording: each.reason for each in findings.unusable}
     told_later = {*unusable.values(), *(each.reason for each in corpus.excluded)}
-    warnings = [str(each) for each in findings.problems if each.message not in told_later]
-    return unusable, tuple(_at_most(warnings))
-
-
-def _at_most(warnings: Sequence[str]) -> Iterator[str]:
-    yield from warnings[:_MOST_WARNINGS]
-    if more := warnings[_MOST_WARNINGS:]:
-        yield f"`pictale check` lists {len(more):,} more warnings."
+    warnings = [each for each in findings.problems if each.message not in told_later]
+    renamed = [f"'{x}' as {name}" for name, x in corpus.headers.items() if fold(x) != name]
+    notes = (
+        [f"The manifest's headers were read as follows: {', '.join(renamed)}."] if renamed else []
+    )
+    return unusable, [*notes, *warnings]
 
 
 def _require_both_sides(

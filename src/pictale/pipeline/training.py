@@ -46,7 +46,7 @@ def train(corpus: PathLike, out: PathLike, **options: Unpack[StudyOptions]) -> T
     model = Model(
         detector,
         sides,
-        Reference.of(observed.cases, targets, markers),
+        Reference.of(observed.cases, targets, markers, study.corpus.layout),
         observed.table_columns,
         evaluation.provenance.is_synthetic,
     )

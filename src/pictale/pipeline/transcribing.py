@@ -55,7 +55,7 @@ def transcribe_corpus(
     if output:
         endings = [render_transcript(Transcript(None, ""), "", each)[0] for each in formats]
         output.reserve(file_name(each.name) + end for each in corpus.recordings for end in endings)
-    heard = hear(job.as_asked(corpus.recordings), job.recipe, job.bench, words=True)
+    heard = hear(job.as_asked(corpus.recordings), job.recipe, job.bench, "words")
     transcripts = {name: each.transcript for name, each in heard.done.items() if each.transcript}
     empty = [Exclusion(name, "there is no audio") for name in heard.done if name not in transcripts]
     if wordless := [name for name, each in transcripts.items() if not each.words]:

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from pictale.case import owners, telling_digests
+from pictale.corpora.layouts import share_people
 from pictale.corpora.problems import some
 from pictale.errors import InputError
 from pictale.evaluation import splits as splitting
 from pictale.evaluation.metrics import Covariate, Results, results
 from pictale.evaluation.outcomes import Outcomes
+from pictale.evaluation.result import Overlap
 from pictale.model.decision import assumed_prevalence
 from pictale.model.judgement import Judgement
 from pictale.model.targets import Targets
@@ -19,9 +22,13 @@ from pictale.options import PathLike
 from pictale.pipeline.fitting import run_splits
 from pictale.pipeline.job import Job
 from pictale.pipeline.observing import Observed
+from pictale.pipeline.provenance import Notes
 from pictale.pipeline.saved import open_model
 from pictale.pipeline.study import Study, refuse_shared_audio
 from pictale.pipeline.user_table import read_table, table_for
+from pictale.records import Problem
+
+_MOST_WARNINGS = 10
 
 
 @dataclass(frozen=True)
@@ -31,20 +38,20 @@ class Trial:
     outcomes: Outcomes
     study: Study
     tested: Observed
-    notes: Sequence[str]
+    notes: Notes
     prevalence: float
     leaky: Results | None = None
     trained_on: tuple[Study, Observed] | None = None
     """Where that is another study."""
-    seen_in_training: int = 0
+    overlap: Overlap = field(default_factory=Overlap)
     is_synthetic: bool = False
 
 
 def prepare(
     study: Study, job: Job, hold_out: str | None
-) -> tuple[Observed, splitting.Splits, list[str]]:
+) -> tuple[Observed, splitting.Splits, list[str | Problem]]:
     """A study's features and folds, and what its reader should note."""
-    table, table_notes = read_table(job, study.corpus.recordings)
+    table, table_notes = read_table(job.table, [study.corpus])
     sides, column = study.cohort.sides, hold_out and hold_out.strip().lower()
     if column and column != "language":  # Refused early, unless it has yet to be detected.
         listed = study.cohort.recordings
@@ -84,7 +91,7 @@ def train_then_test(study: Study, test: PathLike, job: Job) -> Trial:
             f"{study.title} and {other.title} both have participant {some(both)}: remove them from "
             "one, or rename them if they are different people"
         )
-    table, table_notes = read_table(job, study.corpus.recordings + other.corpus.recordings)
+    table, table_notes = read_table(job.table, [study.corpus, other.corpus])
     notes = _told(job, *study.notes, *other.notes, *table_notes)
     training = study.observed_for_training(job, table)
     testing = other.observed_for_testing(job, table)
@@ -94,7 +101,8 @@ def train_then_test(study: Study, test: PathLike, job: Job) -> Trial:
     notes += _told(job, *_remarks(training, job, splits))
     outcomes = run_splits(observed, sides, splits, job.recipe, job.bench)
     prevalence = assumed_prevalence(training.targets(sides), job.recipe)
-    seen = _seen(testing, (case.digest for case in training.cases))
+    languages, digests = training.features.languages, telling_digests(training.cases)
+    overlap = _overlap(other, testing, study.corpus.layout, languages, digests)
     return Trial(
         outcomes,
         other,
@@ -102,7 +110,7 @@ def train_then_test(study: Study, test: PathLike, job: Job) -> Trial:
         notes,
         prevalence,
         trained_on=(study, training),
-        seen_in_training=seen,
+        overlap=overlap,
     )
 
 
@@ -126,13 +134,12 @@ def score_saved(
             f"{model.sides.negative_name} (--negative): a label cannot change sides"
         )
     study = Study.for_testing(corpus, sides, job)
+    sides, reference = study.cohort.sides, model.reference
     require_covariates(study, covariates)
-    table, table_notes = table_for(model, job, study.corpus.recordings)
+    table, table_notes = table_for(model, job.table, study.corpus)
     notes = _told(job, *study.notes, *table_notes)
     observed = study.observed_for_testing(job, table)
-    unlike = Counter(
-        why for case in observed.cases for why in [*model.reference.objections(case)][:1]
-    )
+    unlike = Counter(why for case in observed.cases for why in [*reference.objections(case)][:1])
     if unlike:
         count, (example, _) = unlike.total(), unlike.most_common()[0]
         notes += _told(job, f"{count} recordings are unlike the training data. Of one: {example}.")
@@ -144,14 +151,25 @@ def score_saved(
         observed,
         notes,
         model.detector.decision.prevalence,
-        seen_in_training=_seen(observed, model.reference.digests),
+        overlap=_overlap(study, observed, reference.layout, reference.languages, reference.digests),
         is_synthetic=model.is_synthetic,
     )
 
 
-def _seen(tested: Observed, trained_on: Iterable[str | None]) -> int:
-    digests = set(filter(None, trained_on))
-    return sum(case.digest in digests for case in tested.cases)
+def _overlap(
+    study: Study,
+    tested: Observed,
+    layout: str | None,
+    languages: Iterable[str | None],
+    digests: Iterable[str],
+) -> Overlap:
+    """What the tested recordings share with training data of this layout, languages and digests."""
+    known, own = set(digests), study.corpus.layout
+    related = share_people(layout, own, set(languages) & set(tested.features.languages))
+    return Overlap(
+        sum(not case.digests.isdisjoint(known) for case in tested.cases),
+        (layout, own) if layout and related else None,
+    )
 
 
 def require_covariates(study: Study, names: Sequence[Covariate], inner_folds: int = 2) -> None:
@@ -162,7 +180,7 @@ def require_covariates(study: Study, names: Sequence[Covariate], inner_folds: in
             raise InputError(f"--covariates names {name}, but {study.title} gives no one's {name}")
 
 
-def _remarks(training: Observed, job: Job, splits: splitting.Splits) -> Iterator[str]:
+def _remarks(training: Observed, job: Job, splits: splitting.Splits) -> Iterator[str | Problem]:
     asked = job.recipe.validation.folds
     if splits.kind == "cross-validation" and splits.count < asked:
         yield (
@@ -171,10 +189,18 @@ def _remarks(training: Observed, job: Job, splits: splitting.Splits) -> Iterator
         )
     if job.recipe.loss.contrastive_weight and len(set(training.features.pictures) - {None}) < 2:
         yield "The study names fewer than two pictures, so the contrastive loss is off."
+    # More than two people with the same words have read them aloud.
+    shared = (list(each.values()) for each in owners(training.cases).values() if len(each) == 2)
+    for one, other in {(a.recording.name, b.recording.name): (a, b) for a, b in shared}.values():
+        gist = "two participants have the same words or values, which inflates the score if copied"
+        names = f"{one.recording.name} ({one.recording.origin}) and {other.recording.name}"
+        yield Problem(other.recording.origin, f"{gist}: {names}", False, gist)
 
 
-def _told(job: Job, *notes: str) -> list[str]:
-    """The notes, which the user hears at once and reads again in the report."""
-    for note in notes:
-        job.bench.progress.note(note)
+def _told(job: Job, *notes: str | Problem) -> list[str | Problem]:
+    """The notes, which the user hears at once and reads again in the results."""
+    for note in notes[:_MOST_WARNINGS]:
+        job.bench.progress.note(str(note))
+    if more := len(notes[_MOST_WARNINGS:]):
+        job.bench.progress.note(f"`pictale check` and tables/warnings.csv list {more:,} more.")
     return list(notes)

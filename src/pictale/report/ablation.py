@@ -13,6 +13,7 @@ from pictale.evaluation.paper import TABLES, TableName
 from pictale.report.drawing import ACCENT, MUTED, svg
 from pictale.report.methods import protocol
 from pictale.report.pages import render
+from pictale.report.privacy import named_files, public_notes
 from pictale.report.table import Entry, Table
 from pictale.report.wording import UNKNOWN, counted, group_name, listed, number, signed
 from pictale.spreadsheets import Cell, to_csv
@@ -43,11 +44,13 @@ def ablation_files(ablation: Ablation) -> dict[str, str]:
         headline=headline(ablation),
         tables=tables,
         figures=figures,
+        notes=public_notes(ablation.provenance),
     )
     is_synthetic = ablation.provenance.is_synthetic
     return {
         "recipe.toml": ablation.provenance.recipe.to_toml(),
         "ablation.csv": _csv(ablation),
+        **named_files(ablation.provenance, ablation.excluded),
         **{f"tables/table-{name}.tex": each.latex(is_synthetic) for name, each in tables.items()},
         **{f"figures/{name}.svg": figure for name, figure in figures.items()},
         "ablation.html": page,

@@ -4,10 +4,11 @@ from dataclasses import fields, replace
 from typing import Any
 
 from pictale.evaluation.result import Evaluation, Tested
-from pictale.evaluation.shortcuts import SHORTCUTS
+from pictale.evaluation.shortcuts import AUDITED, SHORTCUTS
 from pictale.report.figures import figures
 from pictale.report.methods import heard_experts, methods, protocol
 from pictale.report.pages import render
+from pictale.report.privacy import named_files, public_notes
 from pictale.report.summary import summary
 from pictale.report.tables import tables
 from pictale.spreadsheets import to_csv
@@ -30,11 +31,16 @@ def evaluation_files(evaluation: Evaluation) -> dict[str, str | bytes]:
         figures=all_figures,
         idle_experts=[name for name in evaluation.metrics.experts if name not in heard],
         unchecked=[name for name in SHORTCUTS if name not in evaluation.metrics.shortcuts],
+        untried=[
+            f"{name} ({kind})" for name, kind in evaluation.columns.items() if kind not in AUDITED
+        ],
+        notes=public_notes(evaluation.provenance),
     )
     return {
         "recipe.toml": evaluation.provenance.recipe.to_toml(),
         "metrics.json": evaluation.metrics.to_json(),
         "predictions.csv": to_csv(header, rows),
+        **named_files(evaluation.provenance, evaluation.metrics.excluded, evaluation.flags),
         **{f"tables/{name}.csv": table.csv() for name, table in all_tables.items()},
         **{f"figures/{name}.svg": figure for name, figure in all_figures.items()},
         "report.html": page,

@@ -30,7 +30,7 @@ def figures(evaluation: Evaluation) -> dict[str, str]:
 def _roc(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
     scores = evaluation.metrics.participant
     _diagonal(axes, 0, 1, "chance")
-    for points in curves.roc:
+    for points in filter(None, curves.roc):
         axes.plot(*np.transpose(points), color=ACCENT, linewidth=2, alpha=len(curves.roc) ** -0.5)
     axes.plot([], color=ACCENT, linewidth=2, label=f"AUC {number(scores.auc.value)}")
     chosen = 1 - scores.specificity.value, scores.sensitivity.value

@@ -7,6 +7,7 @@ from pictale.evaluation.population import Group
 from pictale.evaluation.result import Evaluation
 from pictale.evaluation.splits import Splits
 from pictale.extractors import acoustic, markers
+from pictale.pretrained import public_name
 from pictale.report.wording import column_name, counted, listed
 
 _FUSIONS = {
@@ -47,7 +48,7 @@ def _data(evaluation: Evaluation) -> Iterator[str]:
         yield "Someone whose label changed between visits is counted under each label."
     if training:
         recordings = counted(sum(group.recordings for group in training.values()), noun)
-        yield f"The model was trained on {recordings} of other participants ({_sizes(training)})."
+        yield f"The model was trained on {recordings} of another corpus ({_sizes(training)})."
 
 
 def _sizes(population: Mapping[str, Group]) -> str:
@@ -56,7 +57,7 @@ def _sizes(population: Mapping[str, Group]) -> str:
 
 def _features(evaluation: Evaluation) -> Iterator[str]:
     recipe, models = evaluation.provenance.recipe, evaluation.provenance.models
-    names = {role: pinned.rpartition("@")[0] for role, pinned in models.items()}
+    names = {role: public_name(pinned).rpartition("@")[0] for role, pinned in models.items()}
     if recipe.denoise and any(group.duration for group in evaluation.population.values()):
         yield "Noise was removed by spectral gating."
     if "transcription" in names:
@@ -115,9 +116,16 @@ def _scores(evaluation: Evaluation) -> Iterator[str]:
     yield "A participant's score at a visit is the mean log-odds of their recordings."
     if not evaluation.metrics.counts.participants:
         return
-    is_widened = evaluation.splits.kind == "cross-validation"
-    widened = ", widened by Nadeau and Bengio's (2003) correction" if is_widened else ""
-    yield f"95% intervals come from {RESAMPLES:,} resamples of the participants{widened}."
+    has_folds = evaluation.splits.count > 1
+    if has_folds:
+        yield "The AUC was computed over the pairs of participants who shared a test fold."
+    yield (
+        "95% intervals are Wilson score intervals with the participant as the unit, in Newcombe's "
+        "forms for UAR (1998) and the AUC (2006). Those of the Brier score, the calibration slope, "
+        f"the RMSE and all differences come from {RESAMPLES:,} resamples of the participants."
+    )
+    if has_folds:
+        yield "All were widened by Nadeau and Bengio's (2003) correction."
     if shortcuts := evaluation.metrics.shortcuts:
         yield (
             f"We tested whether the label was linked to {listed(map(column_name, shortcuts))}, by "

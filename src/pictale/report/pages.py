@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pictale.evaluation.intervals import Score
+from pictale.pretrained import public_name
 from pictale.report import wording
 from pictale.report.table import escaped
 
@@ -23,7 +24,7 @@ _templates = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_templates.globals["say"] = wording
+_templates.globals |= {"say": wording, "public_name": public_name}
 _templates.filters |= {"inline": _inline, "escaped": escaped, "named": wording.column_name}
 _templates.tests["score"] = lambda value: isinstance(value, Score)
 

@@ -41,7 +41,7 @@ def prediction_files(prediction: Prediction) -> dict[str, str]:
             *(x.participant, x.visit, x.probability, x.predicted, x.mmse_estimate),
             *(
                 "" if x.predicted else "; ".join(x.objections),
-                " ".join(x.cautions),
+                " ".join(cautions(x)),
                 len(x.recordings),
             ),
         )
@@ -59,6 +59,7 @@ def prediction_files(prediction: Prediction) -> dict[str, str]:
             prediction=prediction,
             provenance=prediction.provenance,
             pages=pages,
+            cautions=cautions,
             headline=headline(prediction),
         ),
     }
@@ -73,6 +74,11 @@ def headline(prediction: Prediction) -> str:
     people = len({each.participant for each in prediction.participants})
     visits = f"{counted(verdicts.total(), 'visit')} of " if verdicts.total() > people else ""
     return f"Results for {visits}{counted(people, 'participant')}: {listed(parts)}."
+
+
+def cautions(result: ParticipantResult) -> list[str]:
+    lost = (f"{each.recording} could not be used, and is not counted." for each in result.excluded)
+    return [*lost, *result.cautions]
 
 
 def participant_page(prediction: Prediction, result: ParticipantResult) -> str:

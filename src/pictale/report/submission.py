@@ -1,21 +1,16 @@
 """The files that the TAUKADIAL challenge asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from pictale.evaluation.prediction import RecordingResult
-from pictale.evaluation.result import Tested
 from pictale.spreadsheets import to_csv
 
 _NAME = "taukadial_results_task{}_attempt1.txt"
 
 
-def submission_files(results: Sequence[Tested | RecordingResult]) -> dict[str, str]:
-    """The diagnosis of each recording and, if the model estimates it, its MMSE."""
-    verdicts = [(f"{each.recording}.wav", each.predicted) for each in results]
-    files = {_NAME.format(1): to_csv(("tkdname", "dx"), verdicts, ";")}
-    scores = [
-        (f"{x.recording}.wav", x.mmse_estimate and round(x.mmse_estimate, 2)) for x in results
-    ]
-    if any(score is not None for _, score in scores):
+def submission_files(answers: Iterable[tuple[str, str, float | None]]) -> dict[str, str]:
+    """From each recording's name, its diagnosis and, if the model estimates it, its MMSE."""
+    rows = [(f"{name}.wav", side, mmse) for name, side, mmse in answers]
+    files = {_NAME.format(1): to_csv(("tkdname", "dx"), (row[:2] for row in rows), ";")}
+    if scores := [(name, round(mmse, 2)) for name, _, mmse in rows if mmse is not None]:
         files[_NAME.format(2)] = to_csv(("tkdname", "mmse"), scores, ";")
     return files

@@ -4,21 +4,27 @@ import math
 from collections.abc import Iterator
 
 from pictale.evaluation.intervals import Score
-from pictale.evaluation.metrics import Metrics
-from pictale.evaluation.result import Evaluation
+from pictale.evaluation.metrics import Counts, Metrics
+from pictale.evaluation.panel import FEWEST_IN_SUBGROUP
+from pictale.evaluation.result import Evaluation, Overlap
+from pictale.evaluation.shortcuts import CHANCE
 from pictale.report.wording import column_name, counted, group_name, listed, number, scored
 
-CHANCE = 0.5
+_USEFUL = 0.7
+"""An interval that reaches this AUC has not ruled out a model that is worth having."""
 
 
 def summary(evaluation: Evaluation) -> list[str]:
     """The headline, followed by the other findings."""
     metrics = evaluation.metrics
-    if math.isnan(metrics.participant.auc.value):
+    if math.isnan(metrics.participant.uar.value):
         return [*_unscored(evaluation), *_exclusions(metrics)]
     return [
-        _headline(evaluation),
+        " ".join([_headline(evaluation), *_reservations(evaluation)]),
         _verdicts(evaluation),
+        *_diagnoses(evaluation),
+        *_novelty(evaluation),
+        *_unpaired(evaluation),
         *_languages(metrics),
         *_audit(metrics),
         *_covariates(metrics),
@@ -32,32 +38,120 @@ def beats_chance(score: Score) -> bool:
     return score.low > CHANCE
 
 
+def _finding(auc: Score) -> str:
+    """What an AUC's interval shows. A wide one around chance shows nothing either way."""
+    if beats_chance(auc):
+        return "better than chance"
+    return "little or no better than chance" if auc.high < _USEFUL else "too few people to tell"
+
+
+def _people(counts: Counts) -> str:
+    people = counted(counts.participants, "participant")
+    return (
+        f"{counted(counts.visits, 'visit')} of {people}"
+        if counts.visits > counts.participants
+        else people
+    )
+
+
 def _headline(evaluation: Evaluation) -> str:
     sides, metrics = evaluation.sides, evaluation.metrics
-    auc, people = metrics.participant.auc, counted(metrics.counts.participants, "participant")
-    task = f"{sides.positive_name} from {sides.negative_name}"
-    if evaluation.seen_in_training:
-        seen = counted(evaluation.seen_in_training, "recording")
+    auc, task = metrics.participant.auc, f"{sides.positive_name} from {sides.negative_name}"
+    if math.isnan(auc.value):
         return (
-            f"This is no fair test, since the model was trained on {seen} of this study: its AUC "
-            f"of {scored(auc)} for telling {task} is inflated."
+            f"There is no AUC, since no {evaluation.splits.column} has both {sides.positive_name} "
+            f"and {sides.negative_name} participants to compare."
+        )
+    if unfair := list(_unfair(evaluation.overlap)):
+        inflated = "inflated" if evaluation.overlap.recordings else "probably inflated"
+        return (
+            f"This is no fair test, since {', and '.join(unfair)}: the AUC of {scored(auc)} for "
+            f"telling {task} is {inflated}."
         )
     if beats_chance(auc):
         finding = f"The model tells {task} better than chance"
+    elif auc.high < _USEFUL:
+        finding = f"The model is {_finding(auc)} at telling {task}"
     else:
-        finding = (
-            f"The model is no better than chance at telling {task}, as far as this study shows"
+        finding = f"This study is too small to tell whether the model can separate {task}"
+    apart = ", each scored by a model trained on the others" if evaluation.splits.count > 1 else ""
+    return (
+        f"{finding}: its AUC is {scored(auc, explained=True)} in {_people(metrics.counts)}{apart}."
+    )
+
+
+def _unfair(overlap: Overlap) -> Iterator[str]:
+    if overlap.recordings:
+        seen = counted(overlap.recordings, "recording")
+        yield f"the model was trained on {seen} of this study, or on copies of them"
+    if overlap.corpora:
+        yield f"{listed(overlap.corpora)} are thought to share people under other names"
+
+
+def _reservations(evaluation: Evaluation) -> Iterator[str]:
+    """What would make a reader misread the headline, if it stood further down."""
+    metrics = evaluation.metrics
+    missed = [x for x, each in metrics.diagnoses.items() if not beats_chance(each.participant.auc)]
+    if missed and beats_chance(metrics.participant.auc):
+        negative = evaluation.sides.negative_name
+        for label in missed:
+            auc = metrics.diagnoses[label].participant.auc
+            why = "too few people to score" if math.isnan(auc.value) else f"AUC {scored(auc)}"
+            yield f"It is not shown to tell {label} alone from {negative}: {why}."
+    explaining = {name: each for name, each in metrics.shortcuts.items() if each.explains_most}
+    if explaining:
+        strongest = max(explaining, key=lambda name: explaining[name].auc.value)
+        yield (
+            f"Most of that score may come from {listed(map(column_name, explaining))}, and not "
+            f"from speech: {column_name(strongest)} alone has an AUC of "
+            f"{number(explaining[strongest].auc.value)}."
         )
-    return f"{finding}: its AUC is {scored(auc, explained=True)} in {people} new to it."
 
 
 def _verdicts(evaluation: Evaluation) -> str:
-    scores, sides = evaluation.metrics.participant, evaluation.sides
+    scores, sides, counts = (
+        evaluation.metrics.participant,
+        evaluation.sides,
+        evaluation.metrics.counts,
+    )
+    unit = "visits" if counts.visits > counts.participants else "participants"
     return (
         f"It recognised {number(scores.sensitivity.value, '.0%')} of the {sides.positive_name} "
-        f"participants and {number(scores.specificity.value, '.0%')} of the {sides.negative_name} "
-        f"participants, a UAR of {scored(scores.uar)}. Guessing gives 0.50 for both UAR and AUC."
+        f"{unit} and {number(scores.specificity.value, '.0%')} of the {sides.negative_name} "
+        f"{unit}, a UAR of {scored(scores.uar)}. Guessing gives 0.50 for both UAR and AUC."
     )
+
+
+def _diagnoses(evaluation: Evaluation) -> Iterator[str]:
+    for label, results in evaluation.metrics.diagnoses.items():
+        auc, people = results.participant.auc, counted(results.counts.positive, "participant")
+        opening = f"For {label} alone ({people}) against {evaluation.sides.negative_name}"
+        if math.isnan(auc.value):
+            yield f"{opening}, there are too few people to give an AUC."
+        else:
+            yield f"{opening}, the AUC is {scored(auc)}: {_finding(auc)}."
+
+
+def _novelty(evaluation: Evaluation) -> Iterator[str]:
+    """What was checked of a separate test set, and what cannot be."""
+    kind, overlap = evaluation.splits.kind, evaluation.overlap
+    if kind in ("test", "model") and not (overlap.recordings or overlap.corpora):
+        unchecked = {
+            "test": "The two corpora share no id, but they may hold one person under two",
+            "model": "A model holds no ids, so these may be later visits of its own participants",
+        }
+        yield (
+            f"No exact copy of a training recording was found. {unchecked[kind]}, which pictale "
+            "cannot check, and which would inflate the score."
+        )
+
+
+def _unpaired(evaluation: Evaluation) -> Iterator[str]:
+    if 0 < evaluation.unpaired < evaluation.metrics.counts.participants:
+        yield (
+            f"The AUC leaves out {counted(evaluation.unpaired, 'participant')}, whose "
+            f"{evaluation.splits.column or 'fold'} has no one on the other side."
+        )
 
 
 def _unscored(evaluation: Evaluation) -> Iterator[str]:
@@ -74,21 +168,24 @@ def _languages(metrics: Metrics) -> Iterator[str]:
     languages = metrics.subgroups.get("language", {})
     for code, results in languages.items():
         name, people = group_name("language", code), results.counts.participants
-        auc, opening = results.participant.auc, f"In {name} ({counted(people, 'participant')})"
+        auc, opening = results.participant.auc, f"In {name} ({_people(results.counts)})"
         if people == metrics.counts.participants:
             yield f"Every participant spoke {name}, so the result holds for that language alone."
-        elif math.isnan(auc.value):
+        elif people >= FEWEST_IN_SUBGROUP and not (
+            results.counts.positive and results.counts.negative
+        ):
             yield f"{opening}, everyone is on one side, so there is no AUC."
+        elif math.isnan(auc.value):
+            yield f"{opening}, there are too few people to give an AUC."
         else:
-            verdict = "better than chance" if beats_chance(auc) else "not clearly above chance"
             uar = scored(results.participant.uar)
-            yield f"{opening}, UAR is {uar} and the AUC is {scored(auc)}: {verdict}."
+            yield f"{opening}, UAR is {uar} and the AUC is {scored(auc)}: {_finding(auc)}."
 
 
 def _audit(metrics: Metrics) -> Iterator[str]:
     flagged = {column_name(name): each for name, each in metrics.shortcuts.items() if each.flagged}
     if not metrics.shortcuts:
-        yield "No shortcut could be checked: the study gives no ages, sexes, sites or the like."
+        yield "No shortcut could be checked: no age, sex, site or the like was found that varies."
     elif not flagged:
         tried = listed(map(column_name, metrics.shortcuts))
         yield f"No shortcut is flagged. Checked: {tried}."

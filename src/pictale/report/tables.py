@@ -1,15 +1,17 @@
 """The tables of an evaluation."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.metrics import Metrics, Results
-from pictale.evaluation.panel import Scores
+from pictale.evaluation.panel import FEWEST_IN_SUBGROUP, Scores
 from pictale.evaluation.population import Group, Summary
 from pictale.evaluation.result import Evaluation
 from pictale.report.methods import heard_experts
+from pictale.report.privacy import public_values
 from pictale.report.table import Entry, Table
-from pictale.report.wording import UNKNOWN, capitalised, clock, column_name, group_name, number
+from pictale.report.wording import UNKNOWN, capitalised, column_name, group_name, number
 
 _SCORES = {
     "auc": "AUC",
@@ -30,10 +32,7 @@ def tables(evaluation: Evaluation) -> dict[str, Table]:
         "population": _population(evaluation.population),
         "training-population": _population(evaluation.training_population),
         "flow": _flow(evaluation),
-        "excluded": Table(
-            ("Recording", "Reason"), [(x.recording, x.reason) for x in metrics.excluded]
-        ),
-        "flags": _flags(evaluation),
+        "flag-counts": _flag_counts(evaluation),
     }
     if metrics.counts.participants:
         every |= {
@@ -47,8 +46,8 @@ def tables(evaluation: Evaluation) -> dict[str, Table]:
 
 
 def _population(groups: Mapping[str, Group]) -> Table:
-    def spread(summary: Summary | None, total: int) -> str:
-        if summary is None:
+    def spread(summary: Summary | None, group: Group, total: int) -> str:
+        if summary is None or min(summary.count, group.participants) < FEWEST_IN_SUBGROUP:
             return UNKNOWN
         known = f", n = {summary.count}" if summary.count < total else ""
         return f"{summary.mean:.1f} ({number(summary.sd, '.1f')}){known}"
@@ -61,7 +60,7 @@ def _population(groups: Mapping[str, Group]) -> Table:
             if any(group.numbers[name] for group in each):
                 yield (
                     f"{title}: mean (SD)",
-                    *(spread(g.numbers[name], g.participants) for g in each),
+                    *(spread(g.numbers[name], g, g.participants) for g in each),
                 )
         for name in ("sex", "language"):
             values = {value for group in each for value in group.categories[name]}
@@ -71,9 +70,9 @@ def _population(groups: Mapping[str, Group]) -> Table:
         if any(group.duration for group in each):
             yield (
                 "Recording length, s: mean (SD)",
-                *(spread(g.duration, g.recordings) for g in each),
+                *(spread(g.duration, g, g.recordings) for g in each),
             )
-            yield "Interviewer removed, s: mean (SD)", *(spread(g.time_removed, 0) for g in each)
+            yield "Interviewer removed, s: mean (SD)", *(spread(g.time_removed, g, 0) for g in each)
 
     return Table(("", *groups), list(rows()) if groups else [])
 
@@ -90,13 +89,10 @@ def _flow(evaluation: Evaluation) -> Table:
     return Table(("Participants (recordings)", *labels), rows)
 
 
-def _flags(evaluation: Evaluation) -> Table:
-    rows = [
-        (name, flag.kind.replace("_", " "), f"{clock(flag.start)} to {clock(flag.end)}")
-        for name, flags in evaluation.flags.items()
-        for flag in flags
-    ]
-    return Table(("Recording", "Flag", "Time"), rows)
+def _flag_counts(evaluation: Evaluation) -> Table:
+    kinds = (kind for flags in evaluation.flags.values() for kind in {flag.kind for flag in flags})
+    rows = [(kind.replace("_", " "), count) for kind, count in sorted(Counter(kinds).items())]
+    return Table(("Flag", "Recordings"), rows)
 
 
 def _scores(metrics: Metrics) -> Table:
@@ -127,9 +123,9 @@ def _subgroups(evaluation: Evaluation) -> Table:
         row(f"{label} against {sides.negative_name}", x) for label, x in metrics.diagnoses.items()
     ]
     rows += [
-        row(f"{capitalised(column)}: {group_name(column, value)}", results)
+        row(f"{capitalised(column)}: {name}", results)
         for column, groups in metrics.subgroups.items()
-        for value, results in groups.items()
+        for name, results in zip(public_values(column, groups), groups.values(), strict=True)
     ]
     sizes = f"{sides.positive_name} / {sides.negative_name}"
     return Table(("", sizes, "AUC", "UAR", "F1", "UAR by recording", "F1 by recording"), rows)

@@ -14,7 +14,12 @@ SYNTHETIC = (
 )
 
 _SEXES = {"F": "Female", "M": "Male"}
-_NAMES = {"mmse": "MMSE", "background": "background sound", "duration": "recording length"}
+_NAMES = {
+    "mmse": "MMSE",
+    "background": "background sound",
+    "duration": "recording length",
+    "interviewer_share": "the interviewer's share",
+}
 
 
 def number(value: float | None, form: str = ".2f") -> str:

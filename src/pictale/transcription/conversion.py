@@ -1,7 +1,10 @@
 """Converts a Whisper model for CTranslate2, once, into the user's cache folder."""
 
 import json
+import re
 import tempfile
+from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -11,13 +14,16 @@ from pictale.pretrained import Pretrained
 from pictale.progress import Progress
 from pictale.transcription import memory
 
+_VERSION = 2
+"""Raise it whenever the same model would be converted otherwise."""
+
 
 def converted(model: Pretrained, progress: Progress) -> Path:
     """The folder that holds `model` in CTranslate2's format."""
     _require_whisper(model)
     if _is_converted(model.folder):
         return model.folder
-    folder = user_cache_path("pictale") / "whisper" / model.revision
+    folder = user_cache_path("pictale") / "whisper" / f"{model.revision}-{_VERSION}"
     if not _is_converted(folder):
         progress.note(f"Converting {model.name} for fast transcription. This happens once.")
         _convert(model, folder)
@@ -45,9 +51,10 @@ def _require_whisper(model: Pretrained) -> None:
 
 def _convert(model: Pretrained, folder: Path) -> None:
     from ctranslate2.converters import TransformersConverter
-    from transformers import AutoTokenizer, logging
+    from transformers import logging
 
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    tokenizer = model.tokenizer()
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, suffix=".part") as scratch:
         part = Path(scratch) / "model"
@@ -55,12 +62,27 @@ def _convert(model: Pretrained, folder: Path) -> None:
         converter = TransformersConverter(str(model.folder), load_as_float16=True)
         try:
             converter.convert(str(part), quantization="int8")
-            tokenizer = AutoTokenizer.from_pretrained(model.folder)
         except Exception as error:  # A damaged model fails in any of three libraries.
             raise InputError(f"{model.name} could not be converted: {error}") from error
         tokenizer.backend_tokenizer.save(str(part / "tokenizer.json"))
+        _complete_config(part / "config.json", model, tokenizer.get_vocab())
         try:
             part.rename(folder)
         except OSError:
             if not _is_converted(folder):  # Or else another process finished first.
                 raise
+
+
+def _complete_config(path: Path, model: Pretrained, vocabulary: Mapping[str, int]) -> None:
+    """Supply what generation_config.json gives, where it is absent or is another model's."""
+    config, shape = (json.loads(x.read_bytes()) for x in (path, model.folder / "config.json"))
+    layers, heads = shape["decoder_layers"], shape["decoder_attention_heads"]
+    given = config.get("alignment_heads")
+    # A distilled model often lists its teacher's heads, in layers that it does not have.
+    if not given or any(layer >= layers or head >= heads for layer, head in given):
+        config["alignment_heads"] = list(product(range(layers // 2, layers), range(heads)))
+    languages = [n for token, n in vocabulary.items() if re.fullmatch(r"<\|[a-z]{2,3}\|>", token)]
+    config["lang_ids"] = sorted(languages)
+    for key in ("suppress_ids", "suppress_ids_begin"):
+        config[key] = config.get(key) or []
+    path.write_text(json.dumps(config))

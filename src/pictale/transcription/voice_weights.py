@@ -53,6 +53,7 @@ def _installed() -> bytes | None:
 
 def _downloaded() -> bytes:
     # pip knows the user's index, proxy and certificates. A wheel's download runs none of its code.
+    # It is a dependency, since the environments that uv makes come without it.
     pip = [sys.executable, "-I", "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
     with tempfile.TemporaryDirectory() as folder:
         command = [*pip, "--no-input", "--disable-pip-version-check", "-d", folder, REQUIREMENT]
@@ -60,7 +61,7 @@ def _downloaded() -> bytes:
         if done.returncode:
             cause = done.stderr.strip().rpartition("\n")[2]
             raise ModelUnavailableError(
-                f"the speaker encoder could not be downloaded ({cause}). {_WAYS_OUT}"
+                f"the speaker encoder could not be downloaded ({cause}). {_WAYS_OUT}", REQUIREMENT
             )
         with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
             return wheel.read("resemblyzer/pretrained.pt")
@@ -68,7 +69,9 @@ def _downloaded() -> bytes:
 
 def _unpack(checkpoint: bytes) -> Arrays:
     if hashlib.sha256(checkpoint).hexdigest() != _SHA256:
-        raise ModelUnavailableError(f"the speaker encoder is not the one expected. {_WAYS_OUT}")
+        raise ModelUnavailableError(
+            f"the speaker encoder is not the one expected. {_WAYS_OUT}", REQUIREMENT
+        )
     import torch
 
     state = torch.load(io.BytesIO(checkpoint), "cpu", weights_only=True)["model_state"]

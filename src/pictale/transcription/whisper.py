@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pictale.audio import SAMPLE_RATE, Samples
-from pictale.errors import RecordingError
+from pictale.errors import InputError, RecordingError
 from pictale.pretrained import LoadedOnce, Pretrained
 from pictale.records import Span
 from pictale.transcription import cuda, memory
@@ -88,7 +88,10 @@ class Whisper:
     def languages(self, encoded: Encoded) -> dict[str, float]:
         """The probability of each language."""
         if not self._model.is_multilingual:
-            return {"en": 1.0}
+            raise InputError(
+                "this Whisper model knows only English, so it cannot tell which language is "
+                "spoken: give --language en, or a language column, or a multilingual model"
+            )
         (ranking,) = self._model.detect_language(_stacked([encoded]))
         return {token.strip("<|>"): probability for token, probability in ranking}
 

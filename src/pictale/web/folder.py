@@ -13,15 +13,15 @@ from pictale.cache import fingerprint
 from pictale.case import CORRECTED
 from pictale.corpora import read_inputs, survey
 from pictale.corpora.files import files_under
-from pictale.corpora.manifest import manifest_in
-from pictale.corpora.rows import COLUMNS
+from pictale.corpora.headers import KNOWN, under_usual_names
+from pictale.corpora.manifest import corpus_of, manifest_in
 from pictale.corpora.sheets import read_sheet
 from pictale.errors import InputError, PictaleError
 from pictale.filenames import file_name
 from pictale.records import Corpus, Recording
 from pictale.replacing import replacing
 from pictale.spreadsheets import to_csv
-from pictale.web.manifest import Draft, corpus_of
+from pictale.web.manifest import Draft
 
 _NEW_COLUMNS = ("path", "transcript", "participant", "visit", "label", "picture", "language")
 
@@ -75,7 +75,7 @@ class StudyFolder:
         self.manifest.write_bytes(to_csv(_NEW_COLUMNS, rows).encode("utf-8-sig"))
 
     def corpus(self) -> Corpus:
-        return corpus_of(read_sheet(self.manifest, COLUMNS))
+        return corpus_of(under_usual_names(read_sheet(self.manifest, KNOWN)))
 
     def recording(self, key: str) -> Recording:
         for each in self.corpus().recordings:

@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pictale.corpora.rows import COLUMNS, build_corpus
-from pictale.corpora.sheets import MAX_BYTES, Sheet, csv_layout, fold, parse_csv
+from pictale.corpora.headers import KNOWN, under_usual_names
+from pictale.corpora.manifest import corpus_of
+from pictale.corpora.sheets import MAX_BYTES, Sheet, csv_layout, parse_csv
 from pictale.errors import InputError
 from pictale.records import Corpus
+from pictale.spelling import fold
 from pictale.spreadsheets import to_csv
 from pictale.textfiles import as_text, read_bytes
 
@@ -25,10 +27,6 @@ class _Line:
 
     text: str
     cells: list[str]
-
-
-def corpus_of(sheet: Sheet) -> Corpus:
-    return build_corpus(sheet.path, "manifest", sheet.rows)
 
 
 def why_read_only(path: Path) -> str | None:
@@ -52,7 +50,8 @@ class Draft:
         """As it was before the changes."""
         self._encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
         self._newline = "\r\n" if b"\r\n" in content else "\n"
-        self._separator, top = csv_layout(as_text(content, path, InputError), path, COLUMNS)
+        self._separator, top = csv_layout(as_text(content, path, InputError), path, KNOWN)
+        self._names = {fold(header): name for name, header in sheet.columns.items()}
         self._lines = list(_lines(content.decode(self._encoding), self._separator))
         self._table = self._lines[top:]
         self._rows = {row.origin: row.cells for row in sheet.rows}
@@ -95,13 +94,16 @@ class Draft:
                 self._set(line, self._columns().index(column), safe)
 
     def _columns(self) -> list[str]:
-        return [fold(cell) for cell in self._table[0].cells]
+        return self._as_names(self._table[0])
+
+    def _as_names(self, line: _Line) -> list[str]:
+        return [self._names.get(key, key) for key in map(fold, line.cells)]
 
     def _add_column(self, column: str) -> None:
         columns = self._columns()
         for line in self._table:
             if any(line.cells):
-                is_header = [fold(cell) for cell in line.cells] == columns
+                is_header = self._as_names(line) == columns
                 self._set(line, len(columns), column if is_header else "")
 
     def _set(self, line: _Line, index: int, value: str) -> None:
@@ -113,7 +115,7 @@ class Draft:
 
 
 def _parsed(content: bytes, path: Path) -> Sheet:
-    return parse_csv(as_text(content, path, InputError), path, COLUMNS)
+    return under_usual_names(parse_csv(as_text(content, path, InputError), path, KNOWN))
 
 
 def _lines(text: str, separator: str) -> Iterator[_Line]:

@@ -1,6 +1,6 @@
 """The study at a glance, and the details that staff fill in later."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -10,10 +10,11 @@ from pydantic_core import from_json
 from pictale.case import CORRECTED
 from pictale.corpora import grouped
 from pictale.corpora.files import unfinished_mark
-from pictale.corpora.sheets import fold
+from pictale.errors import InputError
 from pictale.formats.files import MAX_BYTES
 from pictale.languages import language_name
 from pictale.records import Recording
+from pictale.spelling import fold_value
 from pictale.web.folder import ConflictError, StudyFolder, key_of
 
 Detail = Literal["participant", "visit", "label", "sex", "age", "education", "mmse"]
@@ -86,8 +87,12 @@ def next_uncorrected(folder: StudyFolder, key: str) -> str | None:
 
 def visit_of(recordings: Iterable[Recording], person: str, visit: str | None) -> list[Recording]:
     """The recordings of one visit, in whatever spelling it was typed."""
-    asked = fold(person), fold(visit or "")
-    return [each for each in recordings if (fold(each.person), fold(each.visit or "")) == asked]
+    asked = fold_value(person), fold_value(visit or "")
+    return [
+        each
+        for each in recordings
+        if (fold_value(each.person), fold_value(each.visit or "")) == asked
+    ]
 
 
 def change_details(folder: StudyFolder, key: str, changes: Mapping[Detail, Change]) -> None:
@@ -104,6 +109,19 @@ def change_details(folder: StudyFolder, key: str, changes: Mapping[Detail, Chang
                 )
         for each in own:
             draft.change(each.origin, {name: x.now.strip() for name, x in changes.items()})
+        if one.participant:  # Files that are no one's yet are put into visits in just this way.
+            _refuse_merging({each.origin for each in own}, draft.checked().recordings)
+
+
+def _refuse_merging(rows: Container[str], after: Iterable[Recording]) -> None:
+    """Two visits that became one could not be told apart again."""
+    for first, *others in grouped(after, lambda each: (each.person, each.visit)).values():
+        if any((each.origin in rows) != (first.origin in rows) for each in others):
+            which = f"a visit {first.visit}" if first.visit else "a visit"
+            raise InputError(
+                f"Nothing was saved, since {first.person} already has {which}, and the two would "
+                "become one. Give another participant or another visit, or change that one first"
+            )
 
 
 def _entry(folder: StudyFolder, recording: Recording) -> Entry:

@@ -92,6 +92,7 @@ def findings(folder: Folder, work: Work) -> tuple[Problem, ...]:
         positive=given.get("positive"),
         negative=given.get("negative"),
         visits=given.get("visits"),
+        table=given.get("table"),
     ).problems
 
 

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from pictale import audio
 from pictale.corpora.files import children, unfinished_mark
-from pictale.corpora.sheets import fold
 from pictale.errors import InputError, PictaleError, RecordingError
 from pictale.filenames import file_name
 from pictale.languages import language_name
 from pictale.records import Recording
+from pictale.spelling import fold
 from pictale.web import wav
 from pictale.web.folder import ConflictError, StudyFolder
 from pictale.web.manifest import Cells, Draft
@@ -52,6 +52,13 @@ class Step:
     unfinished: tuple[str, ...]
 
 
+class _Number(NamedTuple):
+    """Which of a slot's takes a file is. Both are 0 for any other file."""
+
+    series: int
+    take: int
+
+
 @dataclass(frozen=True)
 class Slot:
     """Where the takes of one picture at one visit belong."""
@@ -60,18 +67,18 @@ class Slot:
     sitting: Sitting
     picture: str
 
-    def takes(self) -> list[Path]:
-        return sorted(filter(self._number, children(self._place)), key=self._number)
-
-    def offered(self, recordings: Sequence[Recording]) -> list[Path]:
-        """Less those of someone else, who was first recorded under this code by mistake."""
-        own = self.row(recordings)
-        theirs = (self._number(x.audio.path) for x in recordings if x.audio and x is not own)
-        last = max(theirs, default=0)
-        return [take for take in self.takes() if self._number(take) > last]
+    def takes(self, recordings: Sequence[Recording]) -> list[Path]:
+        """Oldest first. None is of someone who was once recorded under this code by mistake."""
+        own, series = self.row(recordings), self._series(recordings)
+        listed = (x.audio.path for x in recordings if x.audio and x is not own)
+        theirs = [number.take for number in map(self._number, listed) if number.series == series]
+        chosen = own.audio.path if own and own.audio else None
+        # Where two people's takes are in one series, those before the chosen one may be either's.
+        last = max(*theirs, self._number(chosen).take) if theirs and chosen else 0
+        return [x for x in self._files(series) if x == chosen or self._number(x).take > last]
 
     def take(self, name: str) -> Path:
-        for each in self.takes():
+        for each in self.takes(self.folder.corpus().recordings):
             if each.name == name:
                 return self.folder.own(each)
         raise InputError(f"There is no take called {name}")
@@ -81,16 +88,17 @@ class Slot:
         place = self.folder.own(self._place)
         place.mkdir(parents=True, exist_ok=True)
         with self.folder.lock():
-            used = {each.stem for each in self.takes()}
-            stems = (self._stem, *(f"{self._stem}_take{n + 2}" for n in range(len(used))))
-            path = place / (next(stem for stem in stems if stem not in used) + ending)
+            series = self._series(self.folder.corpus().recordings)
+            take = 1 + max((self._number(x).take for x in self._files(series)), default=0)
+            stem = self._stem + f"_again{series}" * (series > 1) + f"_take{take}" * (take > 1)
+            path = place / (stem + ending)
             path.touch(exist_ok=False)
         return path
 
     def row(self, recordings: Iterable[Recording]) -> Recording | None:
         own = self.sitting.among(recordings)
         row = next((x for x in own if fold(x.picture or "") == fold(self.picture)), None)
-        if row and not (row.audio and self._number(row.audio.path)):
+        if row and not (row.audio and self._number(row.audio.path).take):
             raise InputError(
                 f"{row.origin} already holds picture {self.picture} of {row.person} at this visit, "
                 "from elsewhere: give another participant or another visit"
@@ -128,12 +136,23 @@ class Slot:
             own = {"transcript": self.folder.cell(correction)} if correction.exists() else {}
             draft.change(row.origin, dict.fromkeys(_OF_ONE_TAKE, "") | own | cells)
 
-    def _number(self, path: Path) -> int:
-        """Which take a file is, or 0 if it is none of this slot's."""
-        if path.parent != self._place or path.suffix.lower() not in audio.ENDINGS:
-            return 0
-        match = re.fullmatch(rf"{re.escape(self._stem)}(?:_take(\d+))?", path.stem)
-        return int(match[1] or 1) if match else 0
+    def _series(self, recordings: Sequence[Recording]) -> int:
+        """When an id is mended, its takes keep their names, so its real owner's begin anew."""
+        if (own := self.row(recordings)) and own.audio:
+            return self._number(own.audio.path).series
+        return 1 + max(
+            (self._number(x.audio.path).series for x in recordings if x.audio), default=0
+        )
+
+    def _files(self, series: int) -> list[Path]:
+        files = (each for each in children(self._place) if self._number(each).series == series)
+        return sorted(files, key=self._number)
+
+    def _number(self, path: Path) -> _Number:
+        is_here = path.parent == self._place and path.suffix.lower() in audio.ENDINGS
+        name = rf"{re.escape(self._stem)}(?:_again(\d+))?(?:_take(\d+))?"
+        match = re.fullmatch(name, path.stem) if is_here else None
+        return _Number(*map(int, match.groups("1"))) if match else _Number(0, 0)
 
     @property
     def _place(self) -> Path:
@@ -157,16 +176,17 @@ def plan(folder: StudyFolder, sitting: Sitting) -> list[Step]:
             f"A manifest cannot hold the participant '{sitting.participant}', which it would read "
             "as an empty cell or a row of totals: give another code"
         )
-    rows = (slot.row(draft.corpus.recordings) for slot in slots)
-    return [
-        Step(
-            slot.picture,
-            tuple(take.name for take in slot.offered(draft.corpus.recordings)),
-            row.audio.path.name if row and row.audio else None,
-            tuple(take.name for take in slot.takes() if unfinished_mark(take).exists()),
-        )
-        for slot, row in zip(slots, rows, strict=True)
-    ]
+    return [_step(slot, draft.corpus.recordings) for slot in slots]
+
+
+def _step(slot: Slot, recordings: Sequence[Recording]) -> Step:
+    row, takes = slot.row(recordings), slot.takes(recordings)
+    return Step(
+        slot.picture,
+        tuple(take.name for take in takes),
+        row.audio.path.name if row and row.audio else None,
+        tuple(take.name for take in takes if unfinished_mark(take).exists()),
+    )
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from pictale import audio
 from pictale.corpora.files import child, children
-from pictale.corpora.sheets import Row, fold, read_sheet
+from pictale.corpora.sheets import Row, read_sheet
 from pictale.errors import InputError
 from pictale.records import Exclusion
+from pictale.spelling import fold
 
 Entries = Iterator[Row | Exclusion]
 

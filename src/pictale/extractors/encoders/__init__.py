@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 
-from pictale.errors import InputError, first_line
+from pictale.errors import ModelUnavailableError, first_line
 from pictale.pretrained import LoadedOnce, Pretrained
 
 if TYPE_CHECKING:
@@ -39,10 +40,17 @@ class EncoderSpec:
         load = {"speech": speech.load, "text": text.load, "image": image.load}[self.kind]
         try:
             return load(self)
-        except (OSError, ValueError, KeyError, AttributeError, RuntimeError) as error:
-            raise InputError(
-                f"{self.model.name} cannot serve as the {self.kind} encoder: {first_line(error)}"
-            ) from error
+        except (
+            OSError,
+            ValueError,
+            KeyError,
+            AttributeError,
+            RuntimeError,
+            SafetensorError,
+        ) as error:
+            name, cause = self.model.name, first_line(error)
+            message = f"{name} cannot serve as the {self.kind} encoder: {cause}"
+            raise ModelUnavailableError(message, name) from error
 
 
 @LoadedOnce

@@ -13,11 +13,13 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
 from pictale.devices import room
+from pictale.errors import RecordingError
 
 transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
 _GPU_GROUPS = 4
+_UNUSED_PARTS = ("pooler", "masked_spec_embed", "decoder")
 
 
 class Encoder(nn.Module, ABC):
@@ -52,6 +54,8 @@ class Encoder(nn.Module, ABC):
         torch.set_num_threads(1)
         with torch.inference_mode():
             vector: Tensor = self([self.prepare(source)])[0]
+        if not vector.isfinite().all():
+            raise RecordingError("the encoder's output for it is not a number")
         return vector.cpu().numpy()
 
     def forward(self, inputs: Sequence[NDArray[Any]]) -> Tensor:
@@ -112,9 +116,13 @@ def evenly(sequence: Tensor, longest: int) -> tuple[Tensor, ...]:
 
 
 def load_transformer(folder: Path) -> Any:
-    return transformers.AutoModel.from_pretrained(
-        folder, dtype=torch.float32, trust_remote_code=False
+    model, loading = transformers.AutoModel.from_pretrained(
+        folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
     )
+    # transformers fills in whatever the files lack with random numbers.
+    if missing := sorted(x for x in loading["missing_keys"] if not x.startswith(_UNUSED_PARTS)):
+        raise ValueError(f"its files lack {len(missing)} of its weights, such as {missing[0]}")
+    return model
 
 
 def depth(layer: int, count: int) -> int:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -18,12 +17,10 @@ _tokenizing = threading.Lock()
 
 
 def load(spec: EncoderSpec) -> Encoder:
-    folder = spec.model.folder
-    model = load_transformer(folder)
+    model = load_transformer(spec.model.folder)
     if model.main_input_name != "input_ids" or model.config.is_encoder_decoder:
         raise ValueError("it is not an encoder of text")
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-    return TextEncoder(model, tokenizer, spec.layer)
+    return TextEncoder(model, spec.model.tokenizer(), spec.layer)
 
 
 class TextEncoder(Encoder):

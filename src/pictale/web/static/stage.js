@@ -26,11 +26,13 @@ class Stage {
   #left = h("div.side");
   #middle = h("div.middle");
   #right = h("div.side");
-  #forStaff = h("div.staff");
+  #controls = h("fieldset.controls", {}, this.#left, this.#middle, this.#right);
+  #forStaff = h("fieldset.staff");
   #microphone = null;
   #onBlock = null;
   #uplink = null;
   #player = null;
+  #isBusy = false;
 
   constructor(root, values, steps, signal) {
     Object.assign(this, { root, values, steps, signal, say: WORDING[values.wording] });
@@ -48,7 +50,7 @@ class Stage {
       h("div.top", {}, h("span", {}, place), this.#forStaff),
       this.#sentence,
       h("div.picture", {}, h("img", { src: url("picture", slot), alt: place, draggable: "false" }), this.#warning),
-      h("div.controls", {}, this.#left, this.#middle, this.#right),
+      this.#controls,
     );
     root.ondrop = this.#action((event) => this.#upload(event.dataTransfer.files[0]));
     guardLeaving(() => this.#uplink?.error, this.signal);
@@ -62,8 +64,18 @@ class Stage {
     return (this.#microphone ??= openMicrophone(this.values.device, onBlock, this.signal));
   }
 
+  /** One at a time: if two overlapped, the screen would show the end of one in the midst of the other. */
   #action(action) {
-    return reporting(this.#warning, action);
+    return async (event) => {
+      if (this.#isBusy) return;
+      this.#setBusy(true);
+      await reporting(this.#warning, action)(event);
+      this.#setBusy(false);
+    };
+  }
+
+  #setBusy(isBusy) {
+    this.#isBusy = this.#controls.disabled = this.#forStaff.disabled = isBusy;
   }
 
   #show(sentence, [label, action, kind = "primary"], left, right, forStaff) {
@@ -82,7 +94,7 @@ class Stage {
     fill(this.#forStaff, forStaff);
   }
 
-  async #rest(step) {
+  #rest(step) {
     const { say } = this;
     const forStaff = [this.#takeChoice(step), this.#fileChoice(), h("a", { href: "#" }, say.leave)];
     if (!step.chosen) return this.#show(say.instruction, [say.start, () => this.#record()], null, null, forStaff);
@@ -97,7 +109,12 @@ class Stage {
       const again = button(say.again, this.#action(() => this.#record()));
       this.#show(say.saved, [isLast ? say.end : say.next, () => (location.hash = onwards)], listen, again, forStaff);
     }
-    const player = await Player.of(await download("visit/take", { ...this.slot, name: step.chosen }), this.signal);
+    this.#review(step.chosen, listen).catch((error) => listen.isConnected && fill(this.#warning, error.message));
+  }
+
+  async #review(name, listen) {
+    const { say } = this;
+    const player = await Player.of(await download("visit/take", { ...this.slot, name }), this.signal);
     if (!listen.isConnected) return;
     player.onchange = () => fill(listen, player.isPlaying ? say.stop : say.listen);
     this.#player = player;
@@ -108,7 +125,6 @@ class Stage {
   async #record() {
     const { say } = this;
     await (await this.#listen()).resume();
-    if (this.#uplink) return;
     const [uplink, meter, time] = [new Uplink(this.slot), new Meter(say.level), h("span", { role: "timer" })];
     this.#uplink = uplink;
     this.#onBlock = (block, rate) => {
@@ -144,7 +160,7 @@ class Stage {
   async #refresh() {
     const steps = await get("visit", this.slot);
     this.#uplink = null;
-    await this.#rest(steps[this.index]);
+    this.#rest(steps[this.index]);
   }
 
   async #upload(file) {

@@ -37,13 +37,21 @@ export function visitList(onChange) {
     const focused = table.contains(document.activeElement) && document.activeElement.ariaLabel;
     const nothing = h("tr", {}, h("td.quiet", { colspan: titles.length }, "No visit matches."));
     fill(table, h("thead", {}, h("tr", {}, titles)), h("tbody", {}, rows.length ? rows : nothing));
-    if (focused) table.querySelector(`[aria-label="${CSS.escape(focused)}"]`)?.focus();
+    if (focused) focusOn(focused);
+  }
+
+  function focusOn(label) {
+    table.querySelector(`[aria-label="${CSS.escape(label)}"]`)?.focus();
   }
 
   function row(visit) {
     const { person, language, details } = visit;
     const title = details.visit ? `${person}, visit ${details.visit}` : person;
-    const edit = button("Details", () => editDetails(title, visit, onChange), "button.link");
+    const onClose = () => {
+      focusOn(edit.ariaLabel); // The list may have been drawn again while the form was open.
+      onChange();
+    };
+    const edit = button("Details", () => editDetails(title, visit, onClose), "button.link");
     edit.ariaLabel = `Details of ${title}`;
     const href = address("result", { person, visit: details.visit });
     const result = h("a", { href, "aria-label": `Result of ${title}` }, "Result");

@@ -97,16 +97,28 @@ def run_pictale(wavs: list[Path]) -> Run:
     return {"rows": rows, "clock": time.perf_counter() - clock, "cpu": time.process_time() - cpu}
 
 
+def run_command(wavs: list[Path], scratch: Path) -> float:
+    """The seconds that a user waits, with start-up and the search for an interviewer."""
+    places = ["--out", scratch / "features.csv", "--cache", scratch / "cache"]
+    clock = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "pictale", "features", *wavs, *places], check=True)
+    return time.perf_counter() - clock
+
+
 def compare_speed(paths: list[Path], python: Path, scratch: Path) -> None:
     wavs = as_wavs(paths, scratch)
     theirs = run_disvoice(python, (*SIGNAL_GROUPS, "phonological"), wavs, scratch / "speed.json")
-    ours = run_pictale(wavs)
+    ours, command = run_pictale(wavs), run_command(wavs, scratch)
     print(f"\n{len(wavs)} recordings, {sum(len(decode(wav)) for wav in wavs) / RATE:.0f} s\n")
     print("| Tool | Measures | Clock, s | CPU, s |\n|---|---|---|---|")
     for tool, run in {"DisVoice": theirs, "pictale": ours}.items():
         print(f"| {tool} | {len(run['rows'][0])} | {run['clock']:.2f} | {run['cpu']:.2f} |")
     clock, cpu = (theirs[kind] / ours[kind] for kind in ("clock", "cpu"))
     print(f"| Times as fast | | {clock:.1f} | {cpu:.1f} |")
+    print(f"\nThe whole command takes {command:.1f} s, from an empty cache.")
+    print(
+        f"That is {theirs['clock'] / command:.1f} times as fast as DisVoice without its start-up."
+    )
 
 
 def column(run: Run, name: str) -> np.ndarray:

@@ -32,6 +32,14 @@ def test_sites_that_differ_in_prevalence_bias_no_auc(tmp_path):
     assert np.trapezoid(*np.transpose(result.curves.roc[0])[::-1]) == pytest.approx(mean, abs=0.005)
 
 
+def test_what_the_groups_are_matched_on_scores_one_half_and_not_less(tmp_path):
+    facts = {"sex": lambda n: "FM"[n // 2 % 2], "age": lambda n: 60 + n // 2 * 7 % 23}
+    metrics = evaluated(tmp_path, {"covariates": "age,sex", "folds": 10}, **facts).metrics
+    assert [each.auc.value for each in (*metrics.shortcuts.values(), metrics.covariates)] == [
+        0.5
+    ] * 3
+
+
 def test_sites_with_one_side_are_said_to_be_outside_the_auc(tmp_path):
     options = {"hold_out": "site"}
     some = evaluated(tmp_path, options, site=lambda n: "C" if n % 8 == 0 else "AB"[n < 20])

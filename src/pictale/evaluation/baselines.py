@@ -11,6 +11,8 @@ from pictale.evaluation.splits import NEVER_TESTED, Splits, cross_validation
 from pictale.model.scaling import Scaling
 from pictale.model.targets import Floats, Mask, numbered
 
+_AIC_COST = 2.0
+
 
 def as_columns(values: Sequence[float | str | None]) -> Floats:
     """Numbers as one column, or names as a column each. What is missing is NaN."""
@@ -66,8 +68,18 @@ def _among_scored(outcomes: Outcomes) -> Splits:
 def _fitted(inputs: Floats, positive: Mask, trains: Mask, balanced: bool) -> Floats:
     inputs = np.column_stack([inputs, np.isnan(inputs)])
     scaled = standardised(inputs, inputs[trains])
+    # In matched groups, the only link that training can find is the opposite of the test fold's.
+    # Columns that are too weak to lower the AIC are left out, so those score 0.50 and not less.
+    scaled *= _score_statistics(scaled[trains], positive[trains]) > _AIC_COST
     model = LogisticRegression(class_weight="balanced" if balanced else None, max_iter=500)
     # Rounding keeps the solver's noise from breaking ties between people who are alike.
     return np.asarray(
         model.fit(scaled[trains], positive[trains]).decision_function(scaled).round(6)
     )
+
+
+def _score_statistics(matrix: Floats, positive: Mask) -> Floats:
+    """Each column's link to the label, as a χ² of one degree of freedom: n r²."""
+    covariance = (positive - positive.mean()) @ matrix / len(matrix)
+    variances = np.maximum(matrix.var(axis=0), 1e-12) * positive.var()
+    return np.asarray(len(matrix) * covariance**2 / variances)

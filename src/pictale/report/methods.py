@@ -120,12 +120,15 @@ def _scores(evaluation: Evaluation) -> Iterator[str]:
     if has_folds:
         yield "The AUC was computed over the pairs of participants who shared a test fold."
     yield (
-        "95% intervals are Wilson score intervals with the participant as the unit, in Newcombe's "
-        "forms for UAR (1998) and the AUC (2006). Those of the Brier score, the calibration slope, "
+        "95% intervals are Wilson score intervals with the participant as the unit: corrected for "
+        "continuity for shares, and in Newcombe's forms for UAR (1998) and the AUC (2006). "
+        "Those of the Brier score, the calibration slope, "
         f"the RMSE and all differences come from {RESAMPLES:,} resamples of the participants."
     )
     if has_folds:
         yield "All were widened by Nadeau and Bengio's (2003) correction."
+    if column := evaluation.splits.column:
+        yield f"Those of shares were also widened for any overdispersion by {column}."
     if shortcuts := evaluation.metrics.shortcuts:
         yield (
             f"We tested whether the label was linked to {listed(map(column_name, shortcuts))}, by "

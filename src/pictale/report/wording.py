@@ -18,7 +18,7 @@ _NAMES = {
     "mmse": "MMSE",
     "background": "background sound",
     "duration": "recording length",
-    "interviewer_share": "the interviewer's share",
+    "interviewer_share": "the interviewer's share of the talk",
 }
 
 

@@ -48,9 +48,8 @@ class Case:
         text = self.transcript.text if self.transcript else ""
         letters = "".join(filter(str.isalnum, text.casefold()))
         contents: list[object] = [text, letters] if len(text.encode()) >= _TELLING_BYTES else []
-        contents += (
-            [self.row] if len(set(filter(math.isfinite, self.row))) >= _TELLING_VALUES else []
-        )
+        if len(set(filter(math.isfinite, self.row))) >= _TELLING_VALUES:
+            contents.append(self.row)
         digests = {hashlib.sha256(repr(each).encode()).hexdigest()[:16] for each in contents}
         return digests | {self.sound.digest} if self.sound and self.sound.digest else digests
 

@@ -61,6 +61,15 @@ def test_a_retake_keeps_the_earlier_take_and_its_correction(serve, tmp_path, row
     assert rows(tmp_path) == [corrected]
 
 
+def test_a_retake_is_saved_while_the_manifest_cannot_be_read(serve, tmp_path):
+    client, manifest = serve(tmp_path), tmp_path / "manifest.csv"
+    first, content = stream(client, "a"), manifest.read_bytes()
+    manifest.write_bytes(b"")
+    second = stream(client, "b")
+    manifest.write_bytes(content)
+    assert client.ok("GET", "visit", **WHO)[0]["takes"] == [first, second]
+
+
 def test_a_piece_after_a_gap_is_refused(serve, tmp_path):
     client = serve(tmp_path)
     stream(client, "a")

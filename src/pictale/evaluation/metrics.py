@@ -36,6 +36,10 @@ class Counts:
     visits: int
     """What a score by participant counts. With `--visits all`, a person may have several."""
 
+    @property
+    def has_later_visits(self) -> bool:
+        return self.visits > self.participants
+
 
 @dataclass(frozen=True)
 class Results:

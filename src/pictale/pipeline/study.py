@@ -123,12 +123,13 @@ def _checked(corpus: Corpus, cohort: Cohort, job: Job) -> tuple[dict[str, str], 
     refuse(corpus.source, (*findings.problems, *shared))
     unusable = {each.recording: each.reason for each in findings.unusable}
     told_later = {*unusable.values(), *(each.reason for each in corpus.excluded)}
-    warnings = [each for each in findings.problems if each.message not in told_later]
-    renamed = [f"'{x}' as {name}" for name, x in corpus.headers.items() if fold(x) != name]
-    notes = (
-        [f"The manifest's headers were read as follows: {', '.join(renamed)}."] if renamed else []
-    )
-    return unusable, [*notes, *warnings]
+    warnings: Notes = [each for each in findings.problems if each.message not in told_later]
+    if renamed := [f"'{x}' as {name}" for name, x in corpus.headers.items() if fold(x) != name]:
+        warnings = [
+            f"The manifest's headers were read as follows: {', '.join(renamed)}.",
+            *warnings,
+        ]
+    return unusable, warnings
 
 
 def _require_both_sides(

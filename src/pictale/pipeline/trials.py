@@ -27,6 +27,7 @@ from pictale.pipeline.saved import open_model
 from pictale.pipeline.study import Study, refuse_shared_audio
 from pictale.pipeline.user_table import read_table, table_for
 from pictale.records import Problem
+from pictale.spelling import fold
 
 _MOST_WARNINGS = 10
 
@@ -52,7 +53,8 @@ def prepare(
 ) -> tuple[Observed, splitting.Splits, list[str | Problem]]:
     """A study's features and folds, and what its reader should note."""
     table, table_notes = read_table(job.table, [study.corpus])
-    sides, column = study.cohort.sides, hold_out and hold_out.strip().lower()
+    names = {fold(header): name for name, header in study.corpus.headers.items()}
+    sides, column = study.cohort.sides, hold_out and names.get(fold(hold_out), fold(hold_out))
     if column and column != "language":  # Refused early, unless it has yet to be detected.
         listed = study.cohort.recordings
         splitting.hold_out(listed, Targets.of(listed, sides), column)
@@ -202,5 +204,5 @@ def _told(job: Job, *notes: str | Problem) -> list[str | Problem]:
     for note in notes[:_MOST_WARNINGS]:
         job.bench.progress.note(str(note))
     if more := len(notes[_MOST_WARNINGS:]):
-        job.bench.progress.note(f"`pictale check` and tables/warnings.csv list {more:,} more.")
+        job.bench.progress.note(f"There are {more:,} more warnings: `pictale check` lists them.")
     return list(notes)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.metrics import Counts, Metrics
-from pictale.evaluation.panel import FEWEST_IN_SUBGROUP
 from pictale.evaluation.result import Evaluation, Overlap
 from pictale.evaluation.shortcuts import CHANCE
 from pictale.report.wording import column_name, counted, group_name, listed, number, scored
@@ -46,12 +45,8 @@ def _finding(auc: Score) -> str:
 
 
 def _people(counts: Counts) -> str:
-    people = counted(counts.participants, "participant")
-    return (
-        f"{counted(counts.visits, 'visit')} of {people}"
-        if counts.visits > counts.participants
-        else people
-    )
+    visits = f"{counted(counts.visits, 'visit')} of " if counts.has_later_visits else ""
+    return visits + counted(counts.participants, "participant")
 
 
 def _headline(evaluation: Evaluation) -> str:
@@ -109,12 +104,8 @@ def _reservations(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _verdicts(evaluation: Evaluation) -> str:
-    scores, sides, counts = (
-        evaluation.metrics.participant,
-        evaluation.sides,
-        evaluation.metrics.counts,
-    )
-    unit = "visits" if counts.visits > counts.participants else "participants"
+    scores, sides = evaluation.metrics.participant, evaluation.sides
+    unit = "visits" if evaluation.metrics.counts.has_later_visits else "participants"
     return (
         f"It recognised {number(scores.sensitivity.value, '.0%')} of the {sides.positive_name} "
         f"{unit} and {number(scores.specificity.value, '.0%')} of the {sides.negative_name} "
@@ -171,9 +162,7 @@ def _languages(metrics: Metrics) -> Iterator[str]:
         auc, opening = results.participant.auc, f"In {name} ({_people(results.counts)})"
         if people == metrics.counts.participants:
             yield f"Every participant spoke {name}, so the result holds for that language alone."
-        elif people >= FEWEST_IN_SUBGROUP and not (
-            results.counts.positive and results.counts.negative
-        ):
+        elif 0 in (results.counts.positive, results.counts.negative):
             yield f"{opening}, everyone is on one side, so there is no AUC."
         elif math.isnan(auc.value):
             yield f"{opening}, there are too few people to give an AUC."

@@ -69,13 +69,9 @@ class Slot:
 
     def takes(self, recordings: Sequence[Recording]) -> list[Path]:
         """Oldest first. None is of someone who was once recorded under this code by mistake."""
-        own, series = self.row(recordings), self._series(recordings)
-        listed = (x.audio.path for x in recordings if x.audio and x is not own)
-        theirs = [number.take for number in map(self._number, listed) if number.series == series]
+        own, theirs = self.row(recordings), self._series_of_others(recordings)
         chosen = own.audio.path if own and own.audio else None
-        # Where two people's takes are in one series, those before the chosen one may be either's.
-        last = max(*theirs, self._number(chosen).take) if theirs and chosen else 0
-        return [x for x in self._files(series) if x == chosen or self._number(x).take > last]
+        return [x for x in self._files() if x == chosen or self._number(x).series not in theirs]
 
     def take(self, name: str) -> Path:
         for each in self.takes(self.folder.corpus().recordings):
@@ -88,8 +84,10 @@ class Slot:
         place = self.folder.own(self._place)
         place.mkdir(parents=True, exist_ok=True)
         with self.folder.lock():
-            series = self._series(self.folder.corpus().recordings)
-            take = 1 + max((self._number(x).take for x in self._files(series)), default=0)
+            series, take = max(map(self._number, self._files()), default=_Number(1, 0))
+            if take and not self._may_extend(series):
+                series, take = series + 1, 0
+            take += 1
             stem = self._stem + f"_again{series}" * (series > 1) + f"_take{take}" * (take > 1)
             path = place / (stem + ending)
             path.touch(exist_ok=False)
@@ -136,17 +134,19 @@ class Slot:
             own = {"transcript": self.folder.cell(correction)} if correction.exists() else {}
             draft.change(row.origin, dict.fromkeys(_OF_ONE_TAKE, "") | own | cells)
 
-    def _series(self, recordings: Sequence[Recording]) -> int:
+    def _series_of_others(self, recordings: Sequence[Recording]) -> set[int]:
         """When an id is mended, its takes keep their names, so its real owner's begin anew."""
-        if (own := self.row(recordings)) and own.audio:
-            return self._number(own.audio.path).series
-        return 1 + max(
-            (self._number(x.audio.path).series for x in recordings if x.audio), default=0
-        )
+        own = self.row(recordings)
+        return {self._number(x.audio.path).series for x in recordings if x.audio and x is not own}
 
-    def _files(self, series: int) -> list[Path]:
-        files = (each for each in children(self._place) if self._number(each).series == series)
-        return sorted(files, key=self._number)
+    def _may_extend(self, series: int) -> bool:
+        try:
+            return series not in self._series_of_others(self.folder.corpus().recordings)
+        except InputError:  # The sound must be saved even while the manifest cannot be read.
+            return False
+
+    def _files(self) -> list[Path]:
+        return sorted((x for x in children(self._place) if self._number(x).take), key=self._number)
 
     def _number(self, path: Path) -> _Number:
         is_here = path.parent == self._place and path.suffix.lower() in audio.ENDINGS

@@ -70,6 +70,15 @@ def test_a_diagnosis_that_is_not_detected_is_in_the_headline(tmp_path):
     assert "AD alone" not in summary(result)[0]
 
 
+def test_a_shortcut_that_few_pairs_cannot_rule_out_does_not_take_the_headline(tmp_path):
+    result = evaluated(
+        tmp_path, {"folds": 10}, people=24, effect=4, age=lambda n: 60 + n // 2 + 7 * (n % 2)
+    )
+    assert result.metrics.shortcuts["age"].flagged
+    assert not result.metrics.shortcuts["age"].explains_most
+    assert any("--repeats 5" in note for note in result.provenance.notes)
+
+
 def test_the_manifests_own_columns_are_audited_as_what_they_are(tmp_path):
     metrics = evaluated(
         tmp_path,

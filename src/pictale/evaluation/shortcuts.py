@@ -83,6 +83,7 @@ def audit(outcomes: Outcomes) -> dict[str, Shortcut]:
         }
     )
     halfway = (model.score("auc").value + CHANCE) / 2
+    pooled = model.judged(model.log_odds - model.threshold, 0 * model.folds)
     shortcuts = {}
     for name, columns in by_visit.items():
         simple = baseline(outcomes, candidates[name].columns, balanced=True)
@@ -91,8 +92,10 @@ def audit(outcomes: Outcomes) -> dict[str, Shortcut]:
         strata = _strata(columns, candidates[name].is_category)
         alone, within = simple.score("auc"), model.among_alike(strata).score("auc")
         flagged = p_values[name] < FALSE_ALARMS
-        # Where no two people alike in it differ in label, `within` is NaN, and nothing holds up.
-        explains_most = flagged and alone.value > halfway > CHANCE and not within.value >= halfway
+        # Small folds hold few people who are alike. Pairs across folds are many, and err downwards.
+        across = pooled.among_alike(strata).score("auc")
+        holds = within.value >= halfway or across.value >= halfway  # NaN, for no pair, does not.
+        explains_most = flagged and alone.value > halfway > CHANCE and not holds
         shortcuts[name] = Shortcut(alone, flagged, within, p_values[name], explains_most)
     return shortcuts
 

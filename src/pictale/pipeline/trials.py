@@ -30,6 +30,7 @@ from pictale.records import Problem
 from pictale.spelling import fold
 
 _MOST_WARNINGS = 10
+_FEW_A_FOLD = 5
 
 
 @dataclass(frozen=True)
@@ -188,6 +189,12 @@ def _remarks(training: Observed, job: Job, splits: splitting.Splits) -> Iterator
         yield (
             f"The smaller class has {splits.count} participants, too few for {asked} folds, so "
             f"{splits.count} folds were used."
+        )
+    people = len({each.person for each in training.recordings})
+    if splits.kind == "cross-validation" and people * splits.repeats < _FEW_A_FOLD * splits.count:
+        yield (
+            "Each fold tests few people, so the AUC rests on few pairs of them. --repeats 5 gives "
+            "a steadier value."
         )
     if job.recipe.loss.contrastive_weight and len(set(training.features.pictures) - {None}) < 2:
         yield "The study names fewer than two pictures, so the contrastive loss is off."

@@ -186,9 +186,10 @@ def test_two_sheets_that_could_be_the_manifest_are_ambiguous(tmp_path):
         ('path,start\na.wav,"1,234"', "decimals or thousands"),
         ("path,start,end\na.wav,1:75,", "start '1:75' is not a time"),
         ("path,start,end\na.wav,20,10", "not after its start"),
+        ("path,participant,label,visit\na.wav,p,NC,1\nb.wav,p,NC,May", "^[^\n]*'May' is neither"),
         ("path,visit\na.wav,spring", "neither a number nor a date"),
         ("path,visit\na.wav,visit_2_arm_1\nb.wav,month_3_arm_1", "several ways"),
-        ("path,visit\na.wav,1\nb.wav,2024-01-01", "several ways"),
+        ("path,visit\na.wav,1\nb.wav,2024-01-01", r"several ways \(1, 2024-01-01\)"),
         ("path,participant,label,visit\na.wav,p,NC,1\nb.wav,p,NC,", "row 3: it has no visit"),
     ],
 )

@@ -26,7 +26,7 @@ Kind = Literal[
 
 ALWAYS_GROUPS = ("site", "device", "examiner")
 _INSTRUMENT = re.compile(
-    r"\b(mmse|moca|adas|updrs|ravlt|cvlt|hvlt|rbans|cerad|slums|cdr)"
+    r"\b(mmse|mo ?ca|adas|updrs|ravlt|cvlt|hvlt|rbans|cerad|slums|cdr)"
     r"|\b(ace|acer|faq|gds|npi|bnt|tmt|wms|wais|phq|hads|bdi|i?adl|fab|tics|casi|drs|mini cog)\b"
 )
 _CODE = re.compile(r"(.* )?(id|no|number|code|mrn|uid|guid|index|row)")

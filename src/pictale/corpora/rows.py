@@ -40,7 +40,9 @@ def build_corpus(source: Path, layout: str, rows: Sequence[Row]) -> Corpus:
         recordings = _with_visits_in_order(recordings)
     except ValueError as error:
         problems.append(Problem(source.name, str(error)))
-    problems += [*_duplicates(recordings), *_unplaced(recordings), *_two_labels(recordings)]
+    faulty = {row.origin for row in rows if "visit" in row.cells}  # Their cell is named already.
+    unplaced = [each for each in _unplaced(recordings) if each.where not in faulty]
+    problems += [*_duplicates(recordings), *unplaced, *_two_labels(recordings)]
     return Corpus(source, layout, tuple(recordings), excluded, tuple(problems))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 
+from pictale.corpora.problems import some
 from pictale.spelling import fold
 
 _NAMED = {
@@ -35,9 +36,14 @@ def visit_order(people: Collection[Collection[str]]) -> dict[str, float]:
     `01/02/2024` can be read in two ways. That matters, and raises, only if the two put some
     person's visits in different orders.
     """
-    readings = list(_readings({visit for visits in people for visit in visits}))
+    written = sorted({visit for visits in people for visit in visits})
+    readings = list(_readings(written))
     if not readings:
-        raise ValueError("the visits are written in several ways: give all as numbers or as dates")
+        by_shape = {_NUMBER.sub("0", fold(visit)): visit for visit in written}
+        raise ValueError(
+            f"the visits are written in several ways ({some(list(by_shape.values()))}): give all "
+            "as numbers, as times such as month 6, or as dates"
+        )
     for visits in people:
         if len({tuple(sorted(visits, key=order.__getitem__)) for order in readings}) > 1:
             raise ValueError(

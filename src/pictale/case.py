@@ -11,7 +11,7 @@ from pictale.transcript import Flag, Transcript
 
 CORRECTED = ".corrected.json"
 """How the name ends of a transcript that was corrected on the study page."""
-_TELLING_BYTES, _TELLING_VALUES = 100, 8
+_TELLING_BYTES, _TELLING_DIGITS = 100, 12
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Case:
         text = self.transcript.text if self.transcript else ""
         letters = "".join(filter(str.isalnum, text.casefold()))
         contents: list[object] = [text, letters] if len(text.encode()) >= _TELLING_BYTES else []
-        if len(set(filter(math.isfinite, self.row))) >= _TELLING_VALUES:
+        if sum(map(_significant_digits, set(filter(math.isfinite, self.row)))) >= _TELLING_DIGITS:
             contents.append(self.row)
         digests = {hashlib.sha256(repr(each).encode()).hexdigest()[:16] for each in contents}
         return digests | {self.sound.digest} if self.sound and self.sound.digest else digests
@@ -72,6 +72,10 @@ class Case:
         if len(timed) < len(turns) or not any(seconds for _, seconds in timed):
             timed = [(word.speaker, 1.0) for word in self.transcript.words]
         return sum(x for who, x in timed if who == "interviewer") / sum(x for _, x in timed)
+
+
+def _significant_digits(value: float) -> int:
+    return len(f"{abs(value):.6e}"[:8].replace(".", "").rstrip("0"))
 
 
 def owners(cases: Iterable[Case]) -> dict[str, dict[str, Case]]:

@@ -140,6 +140,10 @@ def test_it_says_how_it_read_each_column(tmp_path):
         "Scan": (lambda n: f"scans/{n % 3}.pdf", "file names"),
         "is_mci": (lambda n: n % 2, "the label in other words"),
         "Kind": (lambda n: ("healthy", "ill")[n % 2], "the label in other words"),
+        "Diagnosis site": (lambda n: ("Leeds", "York")[n % 2 != (n < 4)], "groups"),
+        "Diagnosis in 2030": (lambda n: ("NC", "MCI", "AD")[n % 3], "the label in other words"),
+        "Audio quality score": (lambda n: n % 5, "numbers"),
+        "Recall score": (lambda n: n % 5, "a clinical score"),
         "Spare": (lambda n: "", "empty"),
     }
     manifest, _ = table_study(tmp_path, **{name: x[0] for name, x in columns.items()})

@@ -103,7 +103,15 @@ def test_a_saved_models_labels_are_matched_in_any_case(model, tmp_path):
 
 def test_a_participants_page_names_the_recording_that_could_not_be_read(model, newcomers, tmp_path):
     (newcomers.parent / "n001-2.txt").write_bytes(b"\xff\xfe")
+    for path in newcomers.parent.glob("n002-*"):
+        path.unlink()
     out = pictale.predict(model, newcomers, tmp_path / "out").out
+    last = read_rows(out / "participants.csv")[-1]
+    assert (last["participant"], last["no_verdict_because"]) == (
+        "n002",
+        "no recording could be used",
+    )
+    assert "From 0 of 3 recordings" in (out / "participants/n002.html").read_text()
     page = (out / "participants/n001.html").read_text()
     assert "From 2 of 3 recordings" in page
     assert "n001-2 could not be used, and is not counted" in page
@@ -162,6 +170,32 @@ def test_training_data_under_other_names_is_no_fair_test(tmp_path):
     assert "no fair test" in summary(pictale.evaluate(manifest, model=model, table=table))[0]
     training, renamed = text_study(tmp_path / "a"), text_study(tmp_path / "b", prefix="x")
     assert "no fair test" in summary(pictale.evaluate(training, test=renamed, experts="words"))[0]
+
+
+@pytest.mark.parametrize(
+    ("width", "says"), [(3, "no fair test"), (1, "In 80 recordings there are too few")]
+)
+def test_a_narrow_table_is_known_again_or_said_to_be_unchecked(tmp_path, width, says):
+    manifest, table = table_study(tmp_path)
+    write_rows(table, [dict(list(row.items())[: 1 + width]) for row in read_rows(table)])
+    model = pictale.train(manifest, tmp_path / "model", table=table, folds=2).out
+    said = " ".join(summary(pictale.evaluate(manifest, model=model, table=table)))
+    assert says in said
+    assert "No exact copy" not in said
+
+
+@pytest.mark.parametrize(
+    ("effect", "shift", "says"),
+    [(-3, 0, "worse than chance"), (1.5, 4, "it calls nearly everyone MCI")],
+)
+def test_a_model_that_fails_on_a_new_study_says_how(tmp_path, effect, shift, says):
+    manifest, table = table_study(tmp_path / "old", effect=3)
+    model = pictale.train(manifest, tmp_path / "model", table=table, folds=2).out
+    manifest, table = table_study(tmp_path / "new", 60, effect=effect, seed=1)
+    moved = [x | {f"f{n}": float(x[f"f{n}"]) + shift for n in range(3)} for x in read_rows(table)]
+    assert (
+        says in summary(pictale.evaluate(manifest, model=model, table=write_rows(table, moved)))[0]
+    )
 
 
 def test_a_saved_models_sides_cannot_be_swapped(model, newcomers):

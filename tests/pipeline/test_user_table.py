@@ -39,6 +39,10 @@ def with_column(folder, name, value):
         ("x", lambda _, n: 1960 - n % 9, "column 'age'"),
         ("x", lambda _, n: (5, 1, 7)[n % 3], "column 'site'"),
         ("x", lambda _, n: n % 2, "column 'label'"),
+        ("x", lambda row, n: -999 if row == 5 else n % 2, "column 'label'"),
+        ("x", lambda row, n: int(n % 2 != (row == 5)), "column 'label'"),
+        ("x", lambda row, n: {3: -999, 9: 6}.get(row, 60 + n % 9), "column 'age'"),
+        ("dx_code", lambda _, n: n % 3, "belongs in the manifest"),
     ],
 )
 def test_what_is_no_measure_is_refused_by_evaluate_and_check(tmp_path, name, value, why):

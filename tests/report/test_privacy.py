@@ -21,6 +21,7 @@ def results(tmp_path_factory):
         prefix="walrus",
         examiner=lambda n: ("Okapi", "Tapir")[n < 12],
         nurse=lambda n: ("Lemur", "Gecko")[n % 4 < 2],
+        device=lambda n: ("Okapi's phone", "tablet")[n % 3 > 0],
         site=lambda n: ("North", "South")[n < 4],
         sex=lambda n: "FM"[n < 4],
     )

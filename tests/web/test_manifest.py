@@ -123,6 +123,15 @@ def test_details_never_merge_two_visits(serve, tmp_path, row, changes):
     assert (tmp_path / "manifest.csv").read_text() == text
 
 
+@pytest.mark.parametrize("now", ["", "NA"])
+def test_details_never_lose_the_participant(serve, study, now):
+    client = serve(study)
+    body = {"participant": {"was": "anna", "now": now}}
+    assert "empty cell" in client.refusal(
+        "PATCH", f"recordings/{client.recordings()[0]}/details", body
+    )
+
+
 def test_details_put_loose_files_into_one_visit_under_the_clinics_headers(serve, tmp_path):
     (tmp_path / "manifest.csv").write_text("path,Subject ID,Gender\n1.wav,,\n2.wav,,\n")
     client = serve(tmp_path)

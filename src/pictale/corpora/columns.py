@@ -29,6 +29,7 @@ _INSTRUMENT = re.compile(
     r"\b(mmse|mo ?ca|adas|updrs|ravlt|cvlt|hvlt|rbans|cerad|slums|cdr)"
     r"|\b(ace|acer|faq|gds|npi|bnt|tmt|wms|wais|phq|hads|bdi|i?adl|fab|tics|casi|drs|mini cog)\b"
 )
+_OTHER_SCORE = re.compile(r"(?!.*(audio|sound|noise|quality|hearing|recording)).*\bscore\b.*")
 _CODE = re.compile(r"(.* )?(id|no|number|code|mrn|uid|guid|index|row)")
 _DIAGNOSIS = re.compile(r"\b(diagnosis|diagnoses|dx|label)\b|诊断|診斷")
 _LIKE_A_LABEL = re.compile(
@@ -73,7 +74,7 @@ def _kind(name: str, recordings: Sequence[Recording]) -> Kind:
     filled = {cell for _, cell in owned}
     if name in ALWAYS_GROUPS:
         return "groups"
-    if names_an_instrument(name) or "score" in words_in(name).split():
+    if names_an_instrument(name) or _OTHER_SCORE.fullmatch(words_in(name)):
         return "a clinical score"
     if _restates_label(name, recordings):
         return "the label in other words"
@@ -106,10 +107,13 @@ def _restates_label(name: str, recordings: Sequence[Recording]) -> bool:
     filled, labels = {cell for cell, _ in pairs}, {label for _, label in pairs}
     words = words_in(name)
     follows = min(len(filled), len(labels)) > 1 and len(pairs) in (len(filled), len(labels))
+    is_diagnosis, holds_labels = _DIAGNOSIS.search(words), any(map(cells.is_usual_label, filled))
     speaks_of_it = (
-        _LIKE_A_LABEL.search(words)
+        is_diagnosis
+        or holds_labels
+        or _LIKE_A_LABEL.search(words)
         or any(label.isalpha() and label in words.split() for label in labels)
-        or any(cells.is_usual_label(cell) or _LIKE_A_LABEL.fullmatch(cell) for cell in filled)
+        or any(map(_LIKE_A_LABEL.fullmatch, filled))
         or all(cell and (cell in label or label in cell) for cell, label in pairs)
     )
-    return bool(_DIAGNOSIS.search(words) or (follows and speaks_of_it))
+    return bool((is_diagnosis and holds_labels) or (follows and speaks_of_it))

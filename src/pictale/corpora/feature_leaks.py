@@ -1,7 +1,8 @@
 """Finds the columns of a feature table that would pass the study's own records off as speech."""
 
+import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from pictale.spelling import fold, words_in
 Values = NDArray[np.float64]
 
 _IDENTIFIER = re.compile(r"(.* )?(id|uid|mrn)|(row|record|case|sample) ?(id|no|number)?|index|no")
+_PERSONAL = re.compile(r"\b(dx|diagnosis|birth|dob|yob)\b|^(is )?(fe)?male$")
 _FEWEST_ROWS = 8
 """Fewer could agree by chance."""
 _SAME = 0.9999
@@ -39,10 +41,15 @@ def leaks(table: FeatureTable, corpora: Sequence[Corpus]) -> Iterator[tuple[str,
             yield name, f"is the manifest's column '{header}'"
         elif are_whole and (_IDENTIFIER.fullmatch(words_in(name)) or _is_serial(values, listed)):
             yield name, "is an identifier, which gives the label away in a sorted table"
-        elif names_an_instrument(name) or {*usual_for(name)} & {"age", "education", "sex", "label"}:
+        elif _is_of_the_person(name):
             yield name, "belongs in the manifest"
         elif twin := _twin(values, numbers, groups):
             yield name, f"repeats the values of the manifest's column '{headers.get(twin, twin)}'"
+
+
+def _is_of_the_person(name: str) -> bool:
+    is_known = {*usual_for(name)} & {"age", "education", "sex", "label"}
+    return bool(is_known or _PERSONAL.search(words_in(name)) or names_an_instrument(name))
 
 
 def _is_serial(values: Values, recordings: Sequence[Recording]) -> bool:
@@ -74,24 +81,38 @@ def _number_in(name: str) -> float | None:
 def _twin(
     values: Values, numbers: Mapping[str, Values], groups: Mapping[str, Sequence[str | None]]
 ) -> str | None:
-    """The manifest's column that `values` is a copy, a rescaling or a coding of."""
-    for name, column in numbers.items():
-        both = np.stack([values, column])[:, ~np.isnan(values + column)]
-        varies = both.shape[1] >= _FEWEST_ROWS and np.ptp(both, axis=1).all()
-        if varies and np.abs(np.corrcoef(both)).min() > _SAME:
-            return name
-    if 2 * len(np.unique(values)) > len(values):  # Too many to be the codes of groups.
-        return None
-    return next((name for name, column in groups.items() if _codes(values, column)), None)
+    """The manifest's column that `values` is a copy, a rescaling or a coding of, slips apart."""
+    twins = [name for name, column in numbers.items() if _rescales(values, column)]
+    if 2 * len(np.unique(values)) <= len(values):  # Or else too many to be the codes of groups.
+        twins += [name for name, column in groups.items() if _codes(values, column)]
+    return next(iter(twins), None)
+
+
+def _rescales(values: Values, column: Values) -> bool:
+    both = np.stack([column, values])[:, ~np.isnan(values + column)]
+    slips = _slips_allowed(np.unique(both[0], return_counts=True)[1].tolist())
+    if slips is None or not np.ptp(both[1]):
+        return False
+    centred = both - both.mean(axis=1, keepdims=True)
+    errors = centred[1] - centred[0] * (centred[0] @ centred[1]) / (centred[0] @ centred[0])
+    kept = both[:, np.argsort(np.abs(errors))[: both.shape[1] - slips]]
+    return bool(np.ptp(kept, axis=1).all() and np.abs(np.corrcoef(kept)).min() > _SAME)
 
 
 def _codes(values: Values, groups: Sequence[str | None]) -> bool:
     """Whether each group has one value, and no two have the same."""
-    by_group = defaultdict(list)
+    by_group: dict[str, Counter[float]] = defaultdict(Counter)
     for value, group in zip(values.tolist(), groups, strict=True):
-        if group is not None and not np.isnan(value):
-            by_group[group].append(value)
-    codes = [set(each) for each in by_group.values()]
-    rows = sum(map(len, by_group.values()))
-    is_one_each = sum(map(len, codes)) == len(codes) == len(set().union(*codes))
-    return is_one_each and len(codes) > 1 and rows >= max(_FEWEST_ROWS, 2 * len(codes))
+        if group is not None and not math.isnan(value):
+            by_group[group][value] += 1
+    sizes = [each.total() for each in by_group.values()]
+    codes = dict(each.most_common(1)[0] for each in by_group.values())
+    slips = _slips_allowed(sizes)
+    is_one_each = len(codes) == len(sizes) <= sum(sizes) / 2
+    return slips is not None and is_one_each and sum(sizes) - sum(codes.values()) <= slips
+
+
+def _slips_allowed(counts: Sequence[int]) -> int | None:
+    """From the count of each of a column's values. None if it could be matched by chance."""
+    telling = sum(counts) - max(counts, default=0)
+    return telling // 10 if sum(counts) >= _FEWEST_ROWS and telling > 2 else None

@@ -160,7 +160,8 @@ def _disagreements(recordings: Sequence[Recording]) -> Iterator[Problem]:
             if other := next(differing, None):
                 message = f"the {column} of {first.person} differs from {first.origin}"
                 gist = f"the rows of one visit disagree on the {column}"
-                yield _warning(other, f"{message}, in the same visit", gist)
+                advice = "" if first.visit else ": if there were several, name their column visit"
+                yield _warning(other, f"{message}, in the same visit{advice}", gist)
 
 
 def _lookalikes(recordings: Sequence[Recording]) -> Iterator[Problem]:

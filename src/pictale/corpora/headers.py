@@ -30,7 +30,7 @@ _USUAL = {
     "picture": [f"picture{_ID}"],
     "language": ["lang|语言|語言"],
     "sex": ["(sex|gender)( at birth| [mf] [mf])?|性别|性別"],
-    "age": [f"(age|年龄|年齡)( at (visit|recording|test|testing|assessment))?{_YEARS}"],
+    "age": [f"(age|年龄|年齡)( ?at ?(visit|recording|test|testing|assessment))?{_YEARS}"],
     "education": [f"((years?|yrs?) (of )?)?(education|educ?|schooling|受?教育年限){_YEARS}"],
     "mmse": ["(total )?mmse ?(total)? ?(score)?( 0)?( 30)?"],
 }

@@ -24,6 +24,7 @@ _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 50
 """How far down the header may stand."""
 _MISSING = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "-", "–", "—", ".", "?"}
+_MISSING.add("--undefined--")  # As Praat writes it.
 _TOTAL = re.compile(r"(?:grand )?totals?:?|[合总總][计計]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2060"))
 

@@ -67,7 +67,8 @@ class ParticipantResult:
 
     @property
     def objections(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(why for each in self.recordings for why in each.objections))
+        reasons = dict.fromkeys(why for each in self.recordings for why in each.objections)
+        return tuple(reasons) if self.recordings else ("no recording could be used",)
 
 
 @dataclass(frozen=True)
@@ -99,15 +100,16 @@ class Explainer:
     def participants(
         self, excluded: Iterable[tuple[Recording, Exclusion]]
     ) -> tuple[ParticipantResult, ...]:
-        lost: Mapping[tuple[str, str | None], list[Exclusion]] = defaultdict(list)
-        for recording, exclusion in excluded:
-            lost[recording.person, recording.visit].append(exclusion)
         visits: Mapping[tuple[str, str | None], list[int]] = defaultdict(list)
         for row, case in enumerate(self.cases):
             visits[case.recording.person, case.recording.visit].append(row)
+        lost: Mapping[tuple[str, str | None], list[Exclusion]] = defaultdict(list)
+        for recording, exclusion in excluded:
+            if recording.participant:
+                lost[recording.person, recording.visit].append(exclusion)
         return tuple(
-            replace(self._participant(*visit, rows), excluded=tuple(lost[visit]))
-            for visit, rows in visits.items()
+            replace(self._participant(*visit, visits[visit]), excluded=tuple(lost[visit]))
+            for visit in {**visits, **lost}
         )
 
     def recording(self, row: int) -> RecordingResult:

@@ -61,6 +61,8 @@ class Overlap:
     """How many of the tested ones the model was trained on, under whatever name."""
     corpora: tuple[str, str] | None = None
     """The training corpus and the tested one, if they are known to share people."""
+    unchecked: int = 0
+    """How many of the tested recordings hold too little for a copy to be known."""
 
 
 @dataclass(frozen=True)

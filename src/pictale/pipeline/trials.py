@@ -172,6 +172,7 @@ def _overlap(
     return Overlap(
         sum(not case.digests.isdisjoint(known) for case in tested.cases),
         (layout, own) if layout and related else None,
+        sum(not case.digests for case in tested.cases),
     )
 
 

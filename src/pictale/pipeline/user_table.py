@@ -40,15 +40,14 @@ def screened(path: Path, corpora: Sequence[Corpus]) -> tuple[FeatureTable, list[
     """The table, with all that is wrong with it."""
     table = read_feature_table(path)
     problems = list(_unmatched(path, table, corpora))
-    advice = "It would be scored as speech: remove it from the table"
-    problems += [
-        Problem(path.name, f"the column '{name}' {why}. {advice}")
-        for name, why in leaks(table, corpora)
-    ]
     matrix = _matrix(table)
     usual = np.where(np.isin(matrix, _MISSING_CODES), np.nan, matrix)
     table, wild = _without_codes(path, table, robust_distances(matrix, usual))
-    return table, problems + wild
+    advice = "Remove it from the table, which is for measures of speech that the manifest lacks"
+    leaking = [
+        Problem(path.name, f"the column '{x}' {why}. {advice}") for x, why in leaks(table, corpora)
+    ]
+    return table, problems + leaking + wild
 
 
 def table_for(model: "Model", path: Path | None, corpus: Corpus) -> Screened:

@@ -34,7 +34,6 @@ def evaluation_files(evaluation: Evaluation) -> dict[str, str | bytes]:
         untried=[
             f"{name} ({kind})" for name, kind in evaluation.columns.items() if kind not in AUDITED
         ],
-        notes=public_notes(evaluation.provenance),
     )
     return {
         "recipe.toml": evaluation.provenance.recipe.to_toml(),
@@ -60,6 +59,7 @@ def _shared(evaluation: Evaluation) -> dict[str, Any]:
         "evaluation": evaluation,
         "provenance": evaluation.provenance,
         "summary": summary(evaluation),
+        "notes": public_notes(evaluation.provenance),
         "methods": methods(evaluation),
         "protocol": protocol(evaluation.splits),
     }

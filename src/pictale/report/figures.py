@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from pictale.evaluation.curves import Curves
 from pictale.evaluation.result import Evaluation
 from pictale.report.drawing import ACCENT, INK, MUTED, WARM, svg
-from pictale.report.wording import number
+from pictale.report.wording import number, percent
 
 
 def figures(evaluation: Evaluation) -> dict[str, str]:
@@ -45,7 +45,7 @@ def _confusion(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
     colours = LinearSegmentedColormap.from_list("shares", ["#f4f8fb", ACCENT])
     axes.pcolormesh(shares, cmap=colours, vmin=0, vmax=1, edgecolors="white", linewidth=2)
     for (row, column), share in np.ndenumerate(shares):
-        text = f"{round(curves.confusion[2 * row + column], 1):g}\n{share:.0%}"
+        text = f"{round(curves.confusion[2 * row + column], 1):g}\n{percent(float(share))}"
         colour = "white" if share > 0.6 else INK
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=13)
     names = evaluation.sides.positive_name, evaluation.sides.negative_name

@@ -88,7 +88,7 @@ def participant_page(prediction: Prediction, result: ParticipantResult) -> str:
         prediction=prediction,
         provenance=prediction.provenance,
         result=result,
-        reach=max(1.0, *map(abs, shares)),
+        reach=max([1.0, *map(abs, shares)]),
         passages=_passages,
         places=_places,
     )

@@ -13,10 +13,10 @@ from pictale.spreadsheets import to_csv
 from pictale.transcript import Flag
 
 _OF_THINGS = re.compile(
-    r"(.* )?(language|sex|picture|site|centre|center|clinic|hospital|country|region|device"
-    r"|microphone|room|set|arm|batch|cohort|dialect|handedness|apoe|genotype)"
+    r"(.* )?(language|sex|picture|site|centre|center|clinic|hospital|country|region"
+    r"|room|set|arm|batch|cohort|dialect|handedness|apoe|genotype)"
 )
-"""The columns whose values name no person. Any other may: a nurse, a rater, a relative."""
+"""The columns whose values name no person. Any other may: a nurse, a rater, someone's phone."""
 
 
 def public_values(column: str, values: Collection[str]) -> list[str]:
@@ -31,8 +31,7 @@ def public_notes(provenance: Provenance) -> list[str]:
     """The notes, and the gist of the warnings."""
     gists = Counter(each.gist or "a file has a fault" for each in provenance.warnings)
     lines = [capitalised(x) + (f" ({n:,} times)." if n > 1 else ".") for x, n in gists.items()]
-    where = ["tables/warnings.csv gives the rows that these warnings are about."] if gists else []
-    return [*provenance.notes, *lines, *where]
+    return [*provenance.notes, *lines]
 
 
 def named_files(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.metrics import Counts, Metrics
 from pictale.evaluation.result import Evaluation, Overlap
-from pictale.evaluation.shortcuts import CHANCE
-from pictale.report.wording import column_name, counted, group_name, listed, number, scored
+from pictale.evaluation.shortcuts import AUDITED, CHANCE
+from pictale.report.wording import column_name, counted, group_name, listed, number, percent, scored
 
 _USEFUL = 0.7
 """An interval that reaches this AUC has not ruled out a model that is worth having."""
@@ -23,9 +23,8 @@ def summary(evaluation: Evaluation) -> list[str]:
         _verdicts(evaluation),
         *_diagnoses(evaluation),
         *_novelty(evaluation),
-        *_unpaired(evaluation),
         *_languages(metrics),
-        *_audit(metrics),
+        *_audit(evaluation),
         *_covariates(metrics),
         *_leak(metrics),
         *_mmse(metrics),
@@ -65,6 +64,8 @@ def _headline(evaluation: Evaluation) -> str:
         )
     if beats_chance(auc):
         finding = f"The model tells {task} better than chance"
+    elif auc.high < CHANCE:
+        finding = f"The model tells {task} worse than chance, as it would with swapped labels"
     elif auc.high < _USEFUL:
         finding = f"The model is {_finding(auc)} at telling {task}"
     else:
@@ -85,7 +86,11 @@ def _unfair(overlap: Overlap) -> Iterator[str]:
 
 def _reservations(evaluation: Evaluation) -> Iterator[str]:
     """What would make a reader misread the headline, if it stood further down."""
-    metrics = evaluation.metrics
+    metrics, scores = evaluation.metrics, evaluation.metrics.participant
+    yield from _unpaired(evaluation)
+    if beats_chance(scores.auc) and min(scores.sensitivity.value, scores.specificity.value) < 0.1:
+        side = evaluation.sides.name(scores.sensitivity.value > scores.specificity.value)
+        yield f"But its threshold is of no use here, since it calls nearly everyone {side}."
     missed = [x for x, each in metrics.diagnoses.items() if not beats_chance(each.participant.auc)]
     if missed and beats_chance(metrics.participant.auc):
         negative = evaluation.sides.negative_name
@@ -107,8 +112,8 @@ def _verdicts(evaluation: Evaluation) -> str:
     scores, sides = evaluation.metrics.participant, evaluation.sides
     unit = "visits" if evaluation.metrics.counts.has_later_visits else "participants"
     return (
-        f"It recognised {number(scores.sensitivity.value, '.0%')} of the {sides.positive_name} "
-        f"{unit} and {number(scores.specificity.value, '.0%')} of the {sides.negative_name} "
+        f"It recognised {percent(scores.sensitivity.value)} of the {sides.positive_name} "
+        f"{unit} and {percent(scores.specificity.value)} of the {sides.negative_name} "
         f"{unit}, a UAR of {scored(scores.uar)}. Guessing gives 0.50 for both UAR and AUC."
     )
 
@@ -128,13 +133,16 @@ def _novelty(evaluation: Evaluation) -> Iterator[str]:
     kind, overlap = evaluation.splits.kind, evaluation.overlap
     if kind in ("test", "model") and not (overlap.recordings or overlap.corpora):
         unchecked = {
-            "test": "The two corpora share no id, but they may hold one person under two",
+            "test": "The two corpora share no id, but pictale cannot rule out one person under two",
             "model": "A model holds no ids, so these may be later visits of its own participants",
         }
-        yield (
-            f"No exact copy of a training recording was found. {unchecked[kind]}, which pictale "
-            "cannot check, and which would inflate the score."
+        too_small = counted(overlap.unchecked, "recording")
+        copies = (
+            f"In {too_small} there are too few words or digits to know a copy of a training one."
+            if overlap.unchecked
+            else "No exact copy of a training recording was found."
         )
+        yield f"{copies} {unchecked[kind]}, which would inflate the score."
 
 
 def _unpaired(evaluation: Evaluation) -> Iterator[str]:
@@ -171,13 +179,18 @@ def _languages(metrics: Metrics) -> Iterator[str]:
             yield f"{opening}, UAR is {uar} and the AUC is {scored(auc)}: {_finding(auc)}."
 
 
-def _audit(metrics: Metrics) -> Iterator[str]:
+def _audit(evaluation: Evaluation) -> Iterator[str]:
+    metrics = evaluation.metrics
     flagged = {column_name(name): each for name, each in metrics.shortcuts.items() if each.flagged}
-    if not metrics.shortcuts:
+    if min(metrics.counts.positive, metrics.counts.negative) < 2:
+        yield "No shortcut could be checked, since one side has a single participant."
+    elif not metrics.shortcuts:
         yield "No shortcut could be checked: no age, sex, site or the like was found that varies."
     elif not flagged:
         tried = listed(map(column_name, metrics.shortcuts))
-        yield f"No shortcut is flagged. Checked: {tried}."
+        untried = [name for name, kind in evaluation.columns.items() if kind not in AUDITED]
+        rest = f" Not checked: {listed(map(column_name, untried))}." if untried else ""
+        yield f"No shortcut is flagged. Checked: {tried}.{rest}"
     for name, each in flagged.items():
         within, alike = each.model_auc_within, f"people who are alike in {name}"
         if math.isnan(within.low):
@@ -185,10 +198,10 @@ def _audit(metrics: Metrics) -> Iterator[str]:
         else:
             holds = "holds up" if beats_chance(within) else "is not shown to hold up"
             verdict = f"Among {alike}, the model {holds}: AUC {scored(within)}"
-        yield (
-            f"Flagged: {name} is linked to the label, and alone has an AUC of "
-            f"{scored(each.auc)}. {verdict}."
+        alone = (
+            "" if math.isnan(each.auc.value) else f", and alone has an AUC of {scored(each.auc)}"
         )
+        yield f"Flagged: {name} is linked to the label{alone}. {verdict}."
 
 
 def _covariates(metrics: Metrics) -> Iterator[str]:

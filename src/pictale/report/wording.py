@@ -12,6 +12,7 @@ SYNTHETIC = (
     "The data is synthetic: invented people with machine-made voices. "
     "The score says nothing about MCI."
 )
+WARNINGS_FILE = "tables/warnings.csv gives the rows that these warnings are about."
 
 _SEXES = {"F": "Female", "M": "Male"}
 _NAMES = {
@@ -24,6 +25,11 @@ _NAMES = {
 
 def number(value: float | None, form: str = ".2f") -> str:
     return UNKNOWN if value is None or math.isnan(value) else f"{value:z{form}}".replace("-", "−")
+
+
+def percent(value: float) -> str:
+    """Rounded as `number` rounds it, so that 0.93 is not 92% beside it."""
+    return number(round(value, 2), ".0%")
 
 
 def signed(value: float, digits: int = 2) -> str:
@@ -66,7 +72,7 @@ def listed(items: Iterable[str]) -> str:
 
 
 def column_name(column: str) -> str:
-    return _NAMES.get(column, column.replace("_", " "))
+    return _NAMES.get(column, " ".join(column.replace("_", " ").split()))
 
 
 def capitalised(text: str) -> str:

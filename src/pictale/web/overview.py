@@ -110,11 +110,13 @@ def change_details(folder: StudyFolder, key: str, changes: Mapping[Detail, Chang
         for each in own:
             draft.change(each.origin, {name: x.now.strip() for name, x in changes.items()})
         if one.participant:  # Files that are no one's yet are put into visits in just this way.
-            _refuse_merging({each.origin for each in own}, draft.checked().recordings)
+            _require_one_visit({each.origin for each in own}, draft.checked().recordings)
 
 
-def _refuse_merging(rows: Container[str], after: Iterable[Recording]) -> None:
-    """Two visits that became one could not be told apart again."""
+def _require_one_visit(rows: Container[str], after: Sequence[Recording]) -> None:
+    """The rows must stay a visit of their own, or they could not be told from others again."""
+    if any(each.origin in rows and not each.participant for each in after):
+        raise InputError("Nothing was saved, since that participant would be read as an empty cell")
     for first, *others in grouped(after, lambda each: (each.person, each.visit)).values():
         if any((each.origin in rows) != (first.origin in rows) for each in others):
             which = f"a visit {first.visit}" if first.visit else "a visit"

@@ -29,7 +29,7 @@ def write(path, samples, rate=RATE, codec=None, video_seconds=0, options=None, b
     layout = "mono" if len(channels) == 1 else "stereo"
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec or _CODECS[path.suffix], rate=rate, layout=layout)
-        stream.bit_rate = bit_rate or 64_000
+        stream.codec_context.bit_rate = bit_rate or 64_000
         if video_seconds:
             _add_video(container, video_seconds)
         for first in range(0, channels.shape[1], RATE):

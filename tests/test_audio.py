@@ -171,6 +171,12 @@ def test_a_bad_file_is_named_with_the_reason(tmp_path, content, reason):
         decode(tmp_path / "bad.wav")
 
 
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    path = sounds.write(tmp_path / "a.wav", GLIDE)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"\xe9\xff\xfe\xe9"))
+    assert len(decode(path)) == len(GLIDE)
+
+
 def test_a_header_without_sound_is_empty(tmp_path):
     header = sounds.write(tmp_path / "a.wav", GLIDE).read_bytes().partition(b"data")[0]
     (tmp_path / "a.wav").write_bytes(header + b"data" + bytes(4))

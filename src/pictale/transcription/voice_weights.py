@@ -74,5 +74,7 @@ def _unpack(checkpoint: bytes) -> Arrays:
         )
     import torch
 
-    state = torch.load(io.BytesIO(checkpoint), "cpu", weights_only=True)["model_state"]
+    # New PyTorch reads so old a format only by full unpickling. The digest shows that this is the
+    # one file, which holds tensors and plain values alone.
+    state = torch.load(io.BytesIO(checkpoint), "cpu", weights_only=False)["model_state"]
     return {name: tensor.numpy() for name, tensor in state.items()}

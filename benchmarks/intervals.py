@@ -45,7 +45,7 @@ UNEVEN = ((24, 6), (15, 15), (6, 24))
 DESIGNS = {
     "30 against 30, no signal": Design(((30, 30),), 0.0),
     "30 against 30, a signal": Design(((30, 30),), 0.65),
-    "30 against 30, a strong signal": Design(((30, 30),), 1.2),
+    "30 against 30, a strong signal": Design(((30, 30),), 1.26),
     "10 against 10, no signal": Design(((10, 10),), 0.0),
     "10 against 10, a signal": Design(((10, 10),), 0.9),
     "6 against 90, no signal": Design(((6, 90),), 0.0),

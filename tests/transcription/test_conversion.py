@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import mockups
@@ -71,6 +72,18 @@ def test_a_distilled_whisper_with_its_teachers_alignment_heads_transcribes(folde
     settings.alignment_heads = [[7, 0], [25, 6]]
     settings.save_pretrained(folder)
     assert transcript(folder).text.split()[:5] == transcript(TINY).text.split()[:5]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"alignment_heads": [[25, 6]]}, "alignment heads"), ({"lang_ids": []}, "lists no languages")],
+)
+def test_someone_elses_faulty_conversion_is_refused(folder, tmp_path, change, message):
+    theirs = shutil.copytree(converted(fetch(str(folder)), Progress()), tmp_path / "theirs")
+    config = json.loads((theirs / "config.json").read_text())
+    (theirs / "config.json").write_text(json.dumps(config | change))
+    with pytest.raises(InputError, match=message):
+        transcript(theirs)
 
 
 def test_an_english_only_whisper_must_be_told_that_the_speech_is_english():

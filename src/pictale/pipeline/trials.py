@@ -73,6 +73,10 @@ def cross_validate(
 ) -> Trial:
     observed, splits, notes = prepare(study, job, hold_out)
     sides, recipe = study.cohort.sides, job.recipe
+    people = len({each.person for each in observed.recordings})
+    if not hold_out and people * splits.repeats < _FEW_A_FOLD * splits.count:
+        few = "Each fold tests few people, so the AUC rests on few pairs of them."
+        notes += _told(job, f"{few} --repeats 5 gives a steadier value.")
     outcomes = run_splits(observed, sides, splits, recipe, job.bench)
     leaky = None
     if shows_leak:
@@ -190,12 +194,6 @@ def _remarks(training: Observed, job: Job, splits: splitting.Splits) -> Iterator
         yield (
             f"The smaller class has {splits.count} participants, too few for {asked} folds, so "
             f"{splits.count} folds were used."
-        )
-    people = len({each.person for each in training.recordings})
-    if splits.kind == "cross-validation" and people * splits.repeats < _FEW_A_FOLD * splits.count:
-        yield (
-            "Each fold tests few people, so the AUC rests on few pairs of them. --repeats 5 gives "
-            "a steadier value."
         )
     if job.recipe.loss.contrastive_weight and len(set(training.features.pictures) - {None}) < 2:
         yield "The study names fewer than two pictures, so the contrastive loss is off."

@@ -4,8 +4,10 @@ import json
 import re
 import tempfile
 from collections.abc import Mapping
+from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -45,8 +47,24 @@ def _require_whisper(model: Pretrained) -> None:
         raise InputError(
             f"{model.name} is not a Whisper model: give --asr one, such as openai/whisper-small"
         )
-    if _is_converted(model.folder) and not (model.folder / "tokenizer.json").exists():
+    if _is_converted(model.folder):
+        _require_sound_conversion(model, config)
+
+
+def _require_sound_conversion(model: Pretrained, config: Mapping[str, Any]) -> None:
+    """CTranslate2 trusts the settings of someone else's conversion, and crashes on wrong ones."""
+    tokenizer = model.folder / "tokenizer.json"
+    if not (tokenizer.exists() and b"<|startoftranscript|>" in tokenizer.read_bytes()):
         raise InputError(f"{model.name} lacks tokenizer.json: copy it from the original model")
+    last = max((layer for layer, _ in config.get("alignment_heads") or ()), default=None)
+    with (model.folder / "model.bin").open("rb") as file:
+        blocks = iter(partial(file.read, 2**24), b"")
+        has_layer = any(f"decoder/layer_{last}/".encode() in block for block in blocks)
+    if not has_layer:
+        raise InputError(
+            f"{model.name} was converted with alignment heads that it does not have: give --asr "
+            "the original model, which pictale will convert"
+        )
 
 
 def _convert(model: Pretrained, folder: Path) -> None:

@@ -87,12 +87,13 @@ class Whisper:
 
     def languages(self, encoded: Encoded) -> dict[str, float]:
         """The probability of each language."""
-        if not self._model.is_multilingual:
+        knows_several = self._model.is_multilingual
+        (ranking,) = self._model.detect_language(_stacked([encoded])) if knows_several else ([],)
+        if not ranking:
             raise InputError(
-                "this Whisper model knows only English, so it cannot tell which language is "
-                "spoken: give --language en, or a language column, or a multilingual model"
+                "this Whisper model knows only English, or lists no languages, so it cannot tell "
+                "which is spoken: give --language en, or a language column, or another model"
             )
-        (ranking,) = self._model.detect_language(_stacked([encoded]))
         return {token.strip("<|>"): probability for token, probability in ranking}
 
     def decode(

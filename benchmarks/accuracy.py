@@ -12,7 +12,7 @@ from statistics import fmean
 import pictale
 from pictale.recipe import DEFAULT, EXPERTS
 
-# The corpus and its two sides. The first three are the headline.
+# The corpus and its two classes. The first three are the headline.
 TASKS = {
     "Cinderella": ("mci-narratives/cinderella.csv", "MCI", "Control"),
     "Dog": ("mci-narratives/dog.csv", "MCI", "Control"),
@@ -23,7 +23,7 @@ TASKS = {
 VARIANTS = {
     "without words": {"experts": [name for name in EXPERTS if name != "words"]},
     "without markers": {"experts": [name for name in EXPERTS if name != "markers"]},
-    "one learner, uncalibrated": {"training": {"inner_folds": 1}},
+    "one member, uncalibrated": {"training": {"inner_folds": 1}},
     "the product's loss only": {"loss": {"alone": 0}},
     "concatenation": {"network": {"fusion": "concat"}},
     "Adam's usual epsilon": {"training": {"epsilon": 1e-8, "learning_rate": 0.01}},

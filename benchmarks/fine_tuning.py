@@ -23,10 +23,10 @@ import transformers
 from pictale import audio
 from pictale.devices import torch_device
 from pictale.extractors.encoders import EncoderSpec
-from pictale.extractors.inputs import Features, Input
-from pictale.model.learner import shape_of
+from pictale.extractors.inputs import Features, Feature
+from pictale.model.member import shape_of
 from pictale.model.targets import Targets
-from pictale.model.training import train_learner
+from pictale.model.training import train_member
 from pictale.pretrained import fetch
 from pictale.recipe import PAPER
 
@@ -62,14 +62,14 @@ def clock(device: torch.device) -> float:
 def ours(study: Recordings, device: torch.device) -> float:
     speech, text = EncoderSpec("speech", fetch(WHISPER)), EncoderSpec("text", fetch(BERT))
     inputs = {
-        "speech": tuple(Input(speech.prepare(samples), encoder=speech) for samples, _ in study),
-        "text": tuple(Input(text.prepare(words), encoder=text) for _, words in study),
+        "speech": tuple(Feature(speech.prepare(samples), encoder=speech) for samples, _ in study),
+        "text": tuple(Feature(text.prepare(words), encoder=text) for _, words in study),
     }
     person, unknown = np.arange(len(study)), (None,) * len(study)
     features = Features(inputs, unknown, unknown)
     targets = Targets(person % 2 == 0, person, person, 0 * person, person % 3, np.nan * person)
     recipe, times = PAPER.changed({"training": {"epochs": 2}}), []
-    train_learner(
+    train_member(
         shape_of(features),
         features,
         targets,

@@ -18,9 +18,9 @@ import torch
 from pictale.cache import Arrays, Cache
 from pictale.evaluation.auc import auc
 from pictale.evaluation.intervals import Bootstrap
-from pictale.evaluation.panel import Panel
+from pictale.evaluation.scorer import Scorer
 from pictale.evaluation.splits import Splits, cross_validation
-from pictale.extractors.inputs import Features, Input
+from pictale.extractors.inputs import Features, Feature
 from pictale.model.detector import Detector, fit_detector
 from pictale.model.judgement import VERSION
 from pictale.model.targets import Targets
@@ -80,7 +80,7 @@ def simulate(design: Design, seed: int) -> Arrays:
         microphones = generator.normal(0, design.site_spread, (site.max() + 1, design.features))
         matrix = generator.normal(size=(len(site), design.features)) + microphones[site]
         matrix[targets.positive, :TELLING] += design.effect
-        return Features({"table": tuple(map(Input, matrix))}, *[(None,) * len(site)] * 2)
+        return Features({"table": tuple(map(Feature, matrix))}, *[(None,) * len(site)] * 2)
 
     def fitted(rows: np.ndarray) -> Detector:
         cpu = torch.device("cpu")
@@ -110,7 +110,7 @@ def outcome(design: Design, seed: int, cache: Cache) -> np.ndarray:
     study = cache.arrays("simulated", (VERSION, design, seed), partial(simulate, design, seed))
     targets, splits = people_of(design)[0], splits_of(design)
     bootstrap = Bootstrap(len(targets), seed, splits.count)
-    panel = Panel(
+    scorer = Scorer(
         targets,
         study["log_odds"],
         study["threshold"],
@@ -122,7 +122,7 @@ def outcome(design: Design, seed: int, cache: Cache) -> np.ndarray:
         [
             (truth, score.value, not score.low <= truth <= score.high, score.high - score.low)
             for truth, score in zip(
-                study["truth"], map(panel.by_visit().score, SCORES), strict=True
+                study["truth"], map(scorer.by_visit().score, SCORES), strict=True
             )
         ]
     )

@@ -24,7 +24,7 @@ import jiwer
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
 from pictale.pipeline.hearing import hear
-from pictale.pipeline.workbench import Workbench
+from pictale.pipeline.workbench import Executor
 from pictale.pretrained import fetch
 from pictale.progress import Progress
 from pictale.recipe import DEFAULT
@@ -79,7 +79,7 @@ def monologues(folder: Path, model: str, with_peer: bool) -> None:
         f"    flags: {flags_by_kind({n: [f['kind'] for f in t['flags']] for n, t in ours.items()})}"
     )
     if with_peer:
-        command = [sys.executable, PEER, ready, str(Workbench.open().jobs)]
+        command = [sys.executable, PEER, ready, str(Executor.open().jobs)]
         theirs, peer_seconds = run("faster-whisper", lambda out: [*command, out, *files])
         print_errors(theirs, truths, model)
         print(f"  pictale is {peer_seconds / seconds:.2f} times as fast, by the clock")
@@ -98,7 +98,7 @@ def speakers(folder: Path) -> None:
     files = sorted(folder.glob("*.flac"))
     recordings = [Recording(file.stem, Clip(file), language="en") for file in files]
     with tempfile.TemporaryDirectory() as cache:
-        heard = hear(recordings, DEFAULT, Workbench.open(cache), "speakers").done
+        heard = hear(recordings, DEFAULT, Executor.open(cache), "speakers").done
     own = other = lost = removed = 0.0
     for each in heard.values():
         interviewer = within(each.speech, interviewers_turns(each.recording.audio.path))

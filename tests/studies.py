@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 
-from pictale.extractors.inputs import Features, Input
+from pictale.extractors.inputs import Features, Feature
 from pictale.model.targets import Targets
 from pictale.recipe import DEFAULT
 
@@ -87,7 +87,7 @@ def text_study(folder, people=16, seed=0, prefix="p", **columns):
 
 def features_of(languages=None, **matrices):
     count = len(next(iter(matrices.values())))
-    inputs = {name: tuple(Input(row) for row in matrix) for name, matrix in matrices.items()}
+    inputs = {name: tuple(Feature(row) for row in matrix) for name, matrix in matrices.items()}
     return Features(inputs, tuple(languages or [None] * count), (None,) * count)
 
 

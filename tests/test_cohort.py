@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from pictale.cohort import Sides, select_cohort
+from pictale.cohort import Classes, select_cohort
 from pictale.errors import InputError
 from pictale.records import Corpus, Recording
 
@@ -16,15 +16,15 @@ def corpus(labels, *more):
 @pytest.mark.parametrize(
     ("labels", "positive", "negative", "expected"),
     [
-        ("MCI NC", [], [], Sides(("MCI",), ("NC",))),
-        ("Control Dementia", [], [], Sides(("Dementia",), ("Control",))),
-        ("MCI AD HC", ["mci"], [], Sides(("MCI",), ("HC",))),
-        ("MCI AD HC", ["MCI", "AD"], [], Sides(("AD", "MCI"), ("HC",))),
-        ("1 0", ["1"], [], Sides(("1",), ("0",))),
+        ("MCI NC", [], [], Classes(("MCI",), ("NC",))),
+        ("Control Dementia", [], [], Classes(("Dementia",), ("Control",))),
+        ("MCI AD HC", ["mci"], [], Classes(("MCI",), ("HC",))),
+        ("MCI AD HC", ["MCI", "AD"], [], Classes(("AD", "MCI"), ("HC",))),
+        ("1 0", ["1"], [], Classes(("1",), ("0",))),
     ],
 )
 def test_the_sides_follow_from_the_labels(labels, positive, negative, expected):
-    assert select_cohort(corpus(labels), positive, negative).sides == expected
+    assert select_cohort(corpus(labels), positive, negative).classes == expected
 
 
 @pytest.mark.parametrize(

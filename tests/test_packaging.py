@@ -39,8 +39,8 @@ def test_onnx_runtime_keeps_no_report_for_its_makers(tmp_path):
     # It also keeps quiet wherever a variable such as CI is set.
     environment = {"HOME": str(home), "PYTHONPATH": str(ROOT / "src")}
     program = (
-        "import numpy; from pictale.transcription.activity import find_speech; "
-        "find_speech(numpy.zeros(16000, 'f4'))"
+        "import numpy; from pictale.transcription.activity import detect_speech; "
+        "detect_speech(numpy.zeros(16000, 'f4'))"
     )
     subprocess.run([sys.executable, "-c", program], env=environment, check=True)
     assert not list(home.rglob("*onnxruntime*"))

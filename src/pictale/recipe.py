@@ -4,17 +4,15 @@ import difflib
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from pictale.errors import InputError
 
-ExpertName = Literal["speech", "acoustic", "text", "image", "markers", "words", "table"]
-EXPERTS: tuple[ExpertName, ...] = get_args(ExpertName)
-CONTRASTED: tuple[ExpertName, ...] = ("speech", "text")
-"""The experts whose hidden layer takes the contrastive loss."""
+EXPERTS = ("speech", "acoustic", "text", "image", "markers", "words", "table")
+"""The built-in ones, in the order in which a model holds them. Any others follow by name."""
 JOINT = "joint"
 """The name of the factor that the head on the concatenation gives (Eq. 2)."""
 
@@ -26,20 +24,20 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Transcription(Section):
+class TranscriptionSettings(Section):
     model: ModelName = "openai/whisper-large-v3-turbo"
     verbatim: bool = True
     remove_interviewer: bool = True
 
 
-class Speech(Section):
+class SpeechSettings(Section):
     encoder: ModelName = "openai/whisper-tiny"
     layer: int = -1
     pad: bool = True
     spread: bool = True
 
 
-class Text(Section):
+class TextSettings(Section):
     encoder: ModelName | dict[str, ModelName] = "google-bert/bert-base-multilingual-cased"
     layer: int = 8
 
@@ -56,17 +54,17 @@ class Text(Section):
         return self.encoder.get(language or "other", self.encoder["other"])
 
 
-class Image(Section):
+class ImageSettings(Section):
     encoder: ModelName = "timm/resnet34.a1_in1k"
 
 
-class Network(Section):
+class NetworkSettings(Section):
     fusion: Literal["product", "concat", "both"] = "product"
     hidden: int = Field(default=32, ge=1, le=4096)
     scaled: bool = True
 
 
-class Loss(Section):
+class LossSettings(Section):
     contrastive_weight: float = Field(default=0.01, ge=0)
     temperature: float = Field(default=0.07, gt=0)
     denominator: Literal["negatives", "all"] = "negatives"
@@ -74,7 +72,7 @@ class Loss(Section):
     alone: float = Field(default=0.5, ge=0, le=1)
 
 
-class Training(Section):
+class TrainingSettings(Section):
     fine_tune: bool = False
     epochs: int = Field(default=15, ge=1)
     batch_size: int = Field(default=512, ge=1)
@@ -88,7 +86,7 @@ class Training(Section):
         return -(-recordings // self.batch_size)
 
 
-class Validation(Section):
+class ValidationSettings(Section):
     folds: int = Field(default=10, ge=2)
     repeats: int = Field(default=1, ge=1, le=1000)
 
@@ -96,23 +94,24 @@ class Validation(Section):
 class Recipe(Section):
     """Every setting that shapes a result. `docs/recipes.md` explains each."""
 
-    experts: tuple[ExpertName, ...] = Field(default=EXPERTS, min_length=1)
+    experts: tuple[str, ...] = Field(default=EXPERTS, min_length=1)
     seed: int = Field(default=0, ge=0, lt=2**31)
     denoise: bool = False
     centre_by_language: bool = True
-    transcription: Transcription = Transcription()
-    speech: Speech = Speech()
-    text: Text = Text()
-    image: Image = Image()
-    network: Network = Network()
-    loss: Loss = Loss()
-    training: Training = Training()
-    validation: Validation = Validation()
+    transcription: TranscriptionSettings = TranscriptionSettings()
+    speech: SpeechSettings = SpeechSettings()
+    text: TextSettings = TextSettings()
+    image: ImageSettings = ImageSettings()
+    network: NetworkSettings = NetworkSettings()
+    loss: LossSettings = LossSettings()
+    training: TrainingSettings = TrainingSettings()
+    validation: ValidationSettings = ValidationSettings()
 
     @field_validator("experts")
     @classmethod
-    def _in_one_order(cls, experts: tuple[ExpertName, ...]) -> tuple[ExpertName, ...]:
-        return tuple(name for name in EXPERTS if name in experts)
+    def _in_one_order(cls, experts: tuple[str, ...]) -> tuple[str, ...]:
+        names = {name.casefold() for name in experts}
+        return (*(name for name in EXPERTS if name in names), *sorted(names - set(EXPERTS)))
 
     @model_validator(mode="after")
     def _can_choose_a_threshold(self) -> Self:
@@ -198,7 +197,7 @@ def load_recipe(source: Recipe | Path | str) -> Recipe:
     except OSError:
         raise InputError(f"unknown recipe '{source}': give {choices}, or a TOML file") from None
     except ValueError as error:
-        raise InputError(f"{source} is not TOML in UTF-8: {error}") from None
+        raise InputError(f"is not TOML in UTF-8: {error}", source) from None
     base = str(changes.pop("base", "default"))
     if base not in BUILT_IN:
         raise InputError(f"{source}: base is '{base}', but must be {choices}")

@@ -1,39 +1,83 @@
-"""The frozen values that describe a study."""
+"""The frozen values that every package speaks in. Times are seconds in the audio file."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, TypeVar
 
+from pictale.spans import Flag, Span, Spans, total, within, without
 
-@dataclass(frozen=True, slots=True)
-class Span:
-    """A stretch of time, in seconds from the start of the audio file."""
-
-    start: float
-    end: float
-
-    @property
-    def duration(self) -> float:
-        return self.end - self.start
+T = TypeVar("T")
+Speaker = Literal["participant", "interviewer"]
+CORRECTED = ".corrected.json"
+"""How the name ends of a transcript that was corrected on the study page."""
 
 
 @dataclass(frozen=True)
 class Clip:
-    """The part of an audio file from `start` to `end`, less the spans in `omit`."""
+    """The part of an audio file from `start` to `end`."""
 
     path: Path
     start: float = 0.0
     end: float | None = None
-    omit: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """One word as spoken. A supplied transcript may lack its times."""
+
+    text: str
+    start: float | None
+    end: float | None
+    speaker: Speaker
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A stretch in which one person has the floor."""
+
+    start: float | None
+    end: float | None
+    speaker: Speaker
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """`text` and `pauses` are the participant's alone."""
+
+    language: str | None
+    text: str
+    words: tuple[Word, ...] = ()
+    turns: tuple[Turn, ...] = ()
+    pauses: tuple[Span, ...] = ()
+    flags: tuple[Flag, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sound:
+    """What the audio of a clip was found to hold."""
+
+    span: Span
+    speech: Spans
+    """Where anyone speaks."""
+    dropouts: Spans
+    """Where the recorder lost sound."""
+    digest: str | None
+    """The same for the same samples, in whatever file. None for digital silence."""
+    clipped: float
+    """The share of samples at full scale."""
+    background: tuple[float, ...]
+    """Decibels by frequency band while no one speaks. Empty if someone always does."""
 
 
 @dataclass(frozen=True)
 class Recording:
-    """One description of one picture: a row of a manifest."""
+    """One description of one picture: a row of a manifest, and what has been found in it."""
 
     name: str
     audio: Clip | None = None
-    transcript: Path | None = None
+    transcript_file: Path | None = None
     task: str | None = None
     """The part of a CHAT transcript to use, where one file holds several: its `@G` title."""
     speakers: Path | None = None
@@ -56,6 +100,18 @@ class Recording:
     """The filled cells of `site`, `device`, `examiner` and the study's own columns."""
     origin: str = ""
     """Where it was listed, such as `manifest.csv, row 3`, for messages."""
+    row: int = 0
+    """The number of that row."""
+    table_row: tuple[float, ...] = ()
+    """Its values in the study's feature table."""
+
+    sound: Sound | None = None
+    interviewer: Spans = ()
+    """When the interviewer speaks."""
+    transcript: Transcript | None = None
+    """None until it is transcribed, and where words are not needed or there is nothing to read."""
+    flags: tuple[Flag, ...] = ()
+    """All that someone should listen to, with or without words."""
 
     @property
     def person(self) -> str:
@@ -71,6 +127,33 @@ class Recording:
     def stimulus(self) -> str | None:
         """Which picture it shows. Picture 1 of one language is not picture 1 of another."""
         return None if self.picture is None else f"{self.language or ''}-{self.picture}".lstrip("-")
+
+    @property
+    def duration(self) -> float | None:
+        """In seconds, with the interviewer."""
+        return self.sound.span.duration if self.sound else None
+
+    @property
+    def omitted(self) -> Spans:
+        """What is cut from the audio before it is measured."""
+        return self.interviewer + (self.sound.dropouts if self.sound else ())
+
+    @property
+    def speaking_time(self) -> float | None:
+        """The participant's, in seconds."""
+        return total(without(self.sound.speech, self.omitted)) if self.sound else None
+
+    @property
+    def time_removed(self) -> float:
+        """Seconds that were left out as the interviewer's."""
+        return total(within(self.interviewer, [self.sound.span])) if self.sound else 0.0
+
+    @property
+    def transcript_source(self) -> str | None:
+        if path := self.transcript_file:
+            is_corrected = path.name.endswith(CORRECTED)
+            return "corrected" if is_corrected else f"supplied ({path.suffix.lower()})"
+        return "automatic" if self.transcript else None
 
 
 @dataclass(frozen=True)
@@ -111,6 +194,13 @@ class Corpus:
     headers: Mapping[str, str] = field(default_factory=dict)
     """A manifest's columns, by the name that each was read as."""
 
+    @property
+    def title(self) -> str:
+        if self.source.stem.lower() == "manifest":
+            return self.source.parent.name
+        is_part = self.source.name.lower() in ("train", "test")
+        return f"{self.source.parent.name}/{self.source.name}" if is_part else self.source.name
+
 
 @dataclass(frozen=True)
 class FeatureTable:
@@ -118,5 +208,15 @@ class FeatureTable:
 
     columns: tuple[str, ...]
     rows: Mapping[str, tuple[float, ...]]
-    origins: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """Where each row stands in a user's file, such as `row 3`."""
+
+    def __repr__(self) -> str:
+        return f"<FeatureTable of {len(self.rows):,} recordings and {len(self.columns):,} columns>"
+
+
+def grouped(
+    recordings: Iterable[Recording], key: Callable[[Recording], T]
+) -> dict[T, list[Recording]]:
+    groups = defaultdict(list)
+    for recording in recordings:
+        groups[key(recording)].append(recording)
+    return dict(groups)

@@ -8,7 +8,7 @@ from studies import SMALL_TEXT_ENCODER, description, targets_of
 from pictale import audio
 from pictale.devices import torch_device
 from pictale.extractors.encoders import EncoderSpec
-from pictale.extractors.inputs import Features, Input
+from pictale.extractors.inputs import Features, Feature
 from pictale.extractors.views import ImageView
 from pictale.model.detector import fit_detector
 from pictale.pretrained import fetch
@@ -18,7 +18,7 @@ TEXT = {"kind": "text", "layer": 2}
 
 
 def pending(spec, sources):
-    return tuple(Input(spec.prepare(source), encoder=spec) for source in sources)
+    return tuple(Feature(spec.prepare(source), encoder=spec) for source in sources)
 
 
 def described(people):
@@ -55,18 +55,18 @@ def every_encoder():
 
 def test_the_loss_moves_every_encoder_and_leaves_the_pretrained_weights_alone(every_encoder):
     # Without the L2 penalty, only a gradient from the loss can move a weight.
-    (learner,) = tuned(*every_encoder, training={"weight_decay": 0}).learners
-    assert len(learner.encoders) == 3
-    for spec, encoder in zip(learner.specs, learner.encoders, strict=True):
+    (member,) = tuned(*every_encoder, training={"weight_decay": 0}).members
+    assert len(member.encoders) == 3
+    for spec, encoder in zip(member.specs, member.encoders, strict=True):
         pairs = zip(encoder.parameters(), spec.build().parameters(), strict=True)
         assert np.mean([not torch.equal(*pair) for pair in pairs]) > 0.9, spec.kind
 
 
 def test_each_distinct_picture_is_encoded_once_a_batch(every_encoder):
-    (learner,) = tuned(*every_encoder).learners
+    (member,) = tuned(*every_encoder).members
     sizes = []
-    learner.encoders[-1].register_forward_pre_hook(lambda _, given: sizes.append(len(given[0])))
-    learner.read_all(every_encoder[0], batch_size=6)
+    member.encoders[-1].register_forward_pre_hook(lambda _, given: sizes.append(len(given[0])))
+    member.read_all(every_encoder[0], batch_size=6)
     assert sizes == [3]
 
 

@@ -7,7 +7,7 @@ from studies import SMALL, SMALL_TEXT_ENCODER, read_rows, table_study, text_stud
 import pictale
 from pictale.evaluation.ablation import gaps
 from pictale.evaluation.paper import variants
-from pictale.options import StudyOptions
+from pictale.options import Options
 from pictale.pipeline.job import Job
 from pictale.pipeline.study import Study
 from pictale.pipeline.trials import cross_validate
@@ -30,9 +30,9 @@ def test_the_rows_are_the_papers():
 
 def test_a_gap_between_subgroups_that_do_not_differ_may_be_zero(tmp_path):
     manifest, table = table_study(tmp_path, 80, sex=lambda n: "FM"[n // 2 % 2])
-    job = Job.of({"table": table, "folds": 2}, StudyOptions)
-    outcomes = cross_validate(Study.for_training(manifest, job), job).outcomes
-    (gap,) = gaps(outcomes, outcomes)
+    job = Job.of({"table": table, "folds": 2}, Options)
+    held_out = cross_validate(Study.for_training(manifest, job), job).held_out
+    (gap,) = gaps(held_out, held_out)
     assert gap.with_product.low < 0 < gap.with_product.value
     assert gap.change.value == 0
 

@@ -36,7 +36,7 @@ def test_a_sound_study_is_counted(tmp_path):
     assert found.counts["sex"] == {"F": Count(4, 4), "M": Count(2, 2)}
     assert found.counts["language"] == {None: Count(6, 6)}
     assert found.hours == pytest.approx(6 / 3600)
-    assert found.sides.positive == ("MCI",)
+    assert found.classes.positive == ("MCI",)
 
 
 def test_bad_files_are_listed_and_do_not_stop_it(tmp_path):
@@ -85,7 +85,7 @@ def test_a_third_label_asks_for_the_sides(tmp_path):
     study(tmp_path, ["gone.wav,p9,AD,F,70"])
     assert check(tmp_path).can_evaluate
     assert "say which to compare" in lines(check(tmp_path))
-    assert check(tmp_path, positive=["mci"], negative=["NC"]).sides.positive == ("MCI",)
+    assert check(tmp_path, positive=["mci"], negative=["NC"]).classes.positive == ("MCI",)
     assert not check(tmp_path, positive=["FTD"]).can_evaluate
 
 

@@ -19,7 +19,7 @@ from pictale.errors import InputError, PictaleError
 from pictale.pipeline import cluster as clustering
 from pictale.pipeline.hearing import hear
 from pictale.pipeline.provenance import DEMO_STUDY
-from pictale.pipeline.workbench import Workbench
+from pictale.pipeline.workbench import Executor
 from pictale.pretrained import fetch
 from pictale.progress import Progress
 from pictale.records import Clip, Recording
@@ -84,8 +84,8 @@ def cluster(tls, tmp_path_factory):
 
 
 @pytest.fixture
-def bench(cluster, tmp_path):
-    return Workbench.open(tmp_path / "cache", scheduler=cluster.address)
+def executor(cluster, tmp_path):
+    return Executor.open(tmp_path / "cache", scheduler=cluster.address)
 
 
 @pytest.fixture
@@ -108,11 +108,11 @@ class Killer(Progress):
             self.worker.kill()
 
 
-def test_a_relative_path_keeps_its_meaning(bench, tmp_path, monkeypatch):
+def test_a_relative_path_keeps_its_meaning(executor, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("note.txt").write_text("here")
-    assert bench.map("Reading", Path.read_text, {"a": Path("note.txt")}).done == {"a": "here"}
-    assert bench.threads() == 1
+    assert executor.map("Reading", Path.read_text, {"a": Path("note.txt")}).done == {"a": "here"}
+    assert executor.threads() == 1
 
 
 def test_predictions_are_those_of_one_machine_though_a_worker_is_killed(cluster, tmp_path):
@@ -150,18 +150,18 @@ def test_predictions_are_those_of_one_machine_though_a_worker_is_killed(cluster,
         assert list(client.run(whispers).values()) == [1]
 
 
-def test_a_bad_recording_is_excluded_as_on_one_machine(bench, tmp_path):
+def test_a_bad_recording_is_excluded_as_on_one_machine(executor, tmp_path):
     (tmp_path / "bad.wav").write_text("not audio")
     recordings = [Recording(name, Clip(tmp_path / name)) for name in ("bad.wav", "absent.wav")]
-    heard = hear(recordings, SMALL, bench, "language")
+    heard = hear(recordings, SMALL, executor, "language")
     assert len(heard.failed) == 2
-    assert heard == hear(recordings, SMALL, bench.here(most_jobs=2), "language")
+    assert heard == hear(recordings, SMALL, executor.here(most_jobs=2), "language")
 
 
-def test_a_file_that_workers_cannot_see_stops_the_job(bench, private):
+def test_a_file_that_workers_cannot_see_stops_the_job(executor, private):
     (private / "a.ogg").write_bytes(SPEECH.read_bytes())
     with pytest.raises(InputError, match=r"a worker on .* cannot read \S+a\.ogg"):
-        hear([Recording("a", Clip(private / "a.ogg"))], SMALL, bench, "language")
+        hear([Recording("a", Clip(private / "a.ogg"))], SMALL, executor, "language")
 
 
 def test_a_cache_that_workers_do_not_share_stops_the_job(cluster, private):
@@ -169,18 +169,18 @@ def test_a_cache_that_workers_do_not_share_stops_the_job(cluster, private):
         pictale.transcribe(SPEECH, cache=private, scheduler=cluster.address)
 
 
-def test_a_model_that_workers_cannot_see_stops_the_job(bench, private):
+def test_a_model_that_workers_cannot_see_stops_the_job(executor, private):
     model = fetch("openai/whisper-tiny")
     (private / "whisper").symlink_to(model.folder)
     engine = Engine(replace(model, folder=private / "whisper"), private / "whisper")
     with pytest.raises(InputError, match=r"a worker on .* cannot read \S+whisper"):
-        bench.map("Loading", Engine.load, {"a": engine})
+        executor.map("Loading", Engine.load, {"a": engine})
 
 
-def test_a_worker_with_another_version_stops_the_job(bench, monkeypatch):
+def test_a_worker_with_another_version_stops_the_job(executor, monkeypatch):
     monkeypatch.setattr(clustering, "_version", lambda: "99")
     with pytest.raises(InputError, match="but needs 99"):
-        bench.map("Counting", len, {"a": "text"})
+        executor.map("Counting", len, {"a": "text"})
 
 
 def test_a_wait_for_workers_is_told_and_a_lost_scheduler_ends_it(tmp_path):
@@ -193,9 +193,9 @@ def test_a_wait_for_workers_is_told_and_a_lost_scheduler_ends_it(tmp_path):
             empty.scheduler.kill()
 
     with running(tmp_path, workers=0) as empty:
-        bench = Workbench.open(tmp_path, progress=Watcher(), scheduler=empty.address)
+        executor = Executor.open(tmp_path, progress=Watcher(), scheduler=empty.address)
         with pytest.raises(PictaleError, match="was lost"):
-            bench.map("Counting", len, {"a": "text"})
+            executor.map("Counting", len, {"a": "text"})
     assert notes == [f"Waiting for a worker to join {empty.address}."]
 
 
@@ -209,10 +209,10 @@ def test_an_unreachable_scheduler_is_named():
 
 def test_nothing_is_sent_in_the_clear_where_dask_requires_encryption(cluster):
     with pytest.raises(InputError, match=r"require encryption: give .* as tls:"):
-        Workbench.open(scheduler=cluster.address.replace("tls://", "tcp://"))
+        Executor.open(scheduler=cluster.address.replace("tls://", "tcp://"))
 
 
 def test_a_missing_extra_is_named(cluster, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match="pip install distributed"):
-        Workbench.open(scheduler=cluster.address)
+        Executor.open(scheduler=cluster.address)

@@ -212,7 +212,7 @@ def test_an_unknown_option_is_a_mistake(tmp_path):
 
 def test_labels_may_be_numbers(tmp_path):
     result = evaluated(tmp_path, {"positive": 1, "negative": 0}, label=lambda n: n % 2)
-    assert result.sides.positive == ("1",)
+    assert result.classes.positive == ("1",)
 
 
 def test_a_confounded_language_does_not_flag_balanced_pictures(tmp_path):

@@ -110,8 +110,8 @@ def test_clipped_or_nearly_silent_audio_gets_no_verdict(corpus, model, tmp_path)
     sounds.write(tmp_path / "quiet.wav", np.random.default_rng(0).normal(0, 1e-3, 48_000))
     loud, quiet = pictale.predict(model, tmp_path, language="en").participants
     assert loud.predicted is quiet.predicted is None
-    assert "clipped" in loud.objections[0]
-    assert "almost no speech" in quiet.objections[0]
+    assert "clipped" in loud.out_of_distribution[0]
+    assert "almost no speech" in quiet.out_of_distribution[0]
 
 
 def test_the_challenges_files_have_an_answer_where_the_verdict_is_withheld(corpus, model, tmp_path):

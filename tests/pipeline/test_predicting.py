@@ -64,7 +64,7 @@ def test_unlike_input_gets_a_caution_or_no_verdict(model, newcomers, tmp_path):
     prediction = pictale.predict(model, newcomers, tmp_path / "out")
     usual, terse, old, spanish = prediction.participants
     assert usual.cautions == ()
-    assert (terse.predicted, terse.objections) == ("MCI", ("it has almost no words",))
+    assert (terse.predicted, terse.out_of_distribution) == ("MCI", ("it has almost no words",))
     assert "Age 95" in old.cautions[0]
     assert (spanish.predicted, spanish.probability) == (None, None)
     assert "it is in Spanish" in (tmp_path / "out/participants/n003.html").read_text()
@@ -199,7 +199,7 @@ def test_a_model_that_fails_on_a_new_study_says_how(tmp_path, effect, shift, say
 
 
 def test_a_saved_models_sides_cannot_be_swapped(model, newcomers):
-    with pytest.raises(pictale.InputError, match="cannot change sides"):
+    with pytest.raises(pictale.InputError, match="cannot change classes"):
         pictale.evaluate(newcomers, model=model, positive="NC", negative="MCI")
 
 

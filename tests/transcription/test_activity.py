@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pictale.audio import SAMPLE_RATE, decode
-from pictale.transcription.activity import find_speech
+from pictale.transcription.activity import detect_speech
 from pictale.transcription.sound import conditioned
 from pictale.transcription.spans import total, within
 
@@ -25,7 +25,7 @@ NOT_SPEECH = {
 
 
 def speech_in(samples):
-    return find_speech(conditioned(samples.astype(np.float32)))
+    return detect_speech(conditioned(samples.astype(np.float32)))
 
 
 @pytest.mark.parametrize("name", NOT_SPEECH)

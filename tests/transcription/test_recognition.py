@@ -8,9 +8,9 @@ from pictale.audio import decode
 from pictale.errors import RecordingError
 from pictale.pretrained import fetch
 from pictale.progress import Progress
-from pictale.transcription.activity import find_speech
+from pictale.transcription.activity import detect_speech
 from pictale.transcription.conversion import converted
-from pictale.transcription.recognition import Recogniser
+from pictale.transcription.recognition import Recognizer
 from pictale.transcription.whisper import Engine
 
 
@@ -27,7 +27,7 @@ def read(shared_data):
 
         faulty = copy.copy(whisper)
         faulty.decode = spoilt
-        _, reading = Recogniser(faulty, samples, find_speech(samples)).read(language)
+        _, reading = Recognizer(faulty, samples, detect_speech(samples)).read(language)
         return "".join(word.text for word in reading.words), {flag.kind for flag in reading.flags}
 
     return read

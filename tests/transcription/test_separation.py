@@ -11,8 +11,8 @@ from pictale.audio import decode
 from pictale.errors import ModelUnavailableError
 from pictale.records import Span
 from pictale.transcription import voice_weights
-from pictale.transcription.activity import find_speech
-from pictale.transcription.separation import best_choice, separate
+from pictale.transcription.activity import detect_speech
+from pictale.transcription.separation import viterbi, diarize
 from pictale.transcription.sound import conditioned, mel_power
 from pictale.transcription.spans import total, within, without
 from pictale.transcription.voices import embed
@@ -20,8 +20,8 @@ from pictale.transcription.voices import embed
 
 def roles_in(samples):
     samples = conditioned(samples)
-    speech = find_speech(samples)
-    return speech, separate(samples, speech)
+    speech = detect_speech(samples)
+    return speech, diarize(samples, speech)
 
 
 def test_the_interviewer_goes_and_the_participant_stays(shared_data):
@@ -85,4 +85,4 @@ def test_no_choice_of_steps_beats_the_best(steps):
     def worth(taken):
         return np.dot(gains, taken) - np.dot(costs, [a != b for a, b in pairwise(taken)])
 
-    assert worth(best_choice(gains, costs)) == max(map(worth, product([0, 1], repeat=len(gains))))
+    assert worth(viterbi(gains, costs)) == max(map(worth, product([0, 1], repeat=len(gains))))

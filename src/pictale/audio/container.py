@@ -60,9 +60,9 @@ def probe(path: Path) -> Header:
         with opened(path) as (container, stream):
             seconds, longest = _ends(container, stream, 0)
     if breaks_off(path) or (not guessed and longest < promised - SLACK_SECONDS):
-        raise RecordingError(f"{path} is truncated: it breaks off after {seconds:.1f} s")
+        raise RecordingError(f"is truncated: it breaks off after {seconds:.1f} s", path)
     if not seconds:
-        raise RecordingError(f"{path} is empty: it has a header but no sound")
+        raise RecordingError("is empty: it has a header but no sound", path)
     return Header(seconds, rate, channels, codec)
 
 
@@ -71,24 +71,24 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.AudioStream]]:
     """A file and its first sound track. Whatever goes wrong with them is a `RecordingError`."""
     try:
         if not path.is_file():
-            raise RecordingError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
+            raise RecordingError(f"{'is not a file' if path.exists() else 'does not exist'}", path)
         if not path.stat().st_size:
-            raise RecordingError(f"{path} is empty")
+            raise RecordingError("is empty", path)
         options = _WAV if path.suffix.lower() == ".wav" else _THIS_FILE_ONLY
         with (
             _File(path) as file,
             av.open(file, "r", container_options=options, **_ANY_TAGS) as box,
         ):
             if not box.streams.audio:
-                raise RecordingError(f"{path} has no audio stream")
+                raise RecordingError("has no audio stream", path)
             if box.streams.audio[0].codec_context is None:
-                raise RecordingError(f"{path} is in an encoding that FFmpeg cannot decode")
+                raise RecordingError("is in an encoding that FFmpeg cannot decode", path)
             yield box, box.streams.audio[0]
     except av.FFmpegError as error:
         reason = f"is not audio, or is truncated or damaged (FFmpeg: {error.strerror})"
-        raise RecordingError(f"{path} {reason}") from None
+        raise RecordingError(f"{reason}", path) from None
     except OSError as error:
-        raise RecordingError(f"{path} cannot be read: {error.strerror}") from None
+        raise RecordingError(f"cannot be read: {error.strerror}", path) from None
 
 
 def origin(stream: av.AudioStream) -> float:

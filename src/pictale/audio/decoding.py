@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from pictale.audio.container import SLACK_SECONDS, Header, opened, origin, probe
 from pictale.audio.dropouts import Dropouts
 from pictale.errors import RecordingError
-from pictale.records import Clip, Span
+from pictale.records import Clip
+from pictale.spans import Span
 
 SAMPLE_RATE = 16_000
 MAX_SECONDS = 3 * 3600
@@ -28,16 +29,13 @@ _QUIET_PEAK = 0.05
 _MAX_GAIN = 1000
 
 
-def load(clip: Clip) -> Samples:
-    """The samples of a clip, with what it omits cut out."""
-    samples = decode(clip.path, clip.start, clip.end)
-    if not clip.omit:
-        return samples
+def cut_out(samples: Samples, spans: Iterable[Span], start: float) -> Samples:
+    """Samples that begin `start` seconds into their file, without some stretches of that file."""
     kept = np.ones(len(samples), dtype=bool)
-    for span in clip.omit:
-        first, last = (round(max(t - clip.start, 0) * SAMPLE_RATE) for t in (span.start, span.end))
+    for span in spans:
+        first, last = (round(max(t - start, 0) * SAMPLE_RATE) for t in (span.start, span.end))
         kept[first:last] = False
-    return samples[kept]
+    return samples if kept.all() else samples[kept]
 
 
 def decode(path: Path, start: float = 0.0, end: float | None = None) -> Samples:
@@ -57,7 +55,7 @@ def decode_with_dropouts(
         frames = _frames(container.demux(stream))
         first = next(frames, None)
         if first is None:
-            raise RecordingError(f"{path} is empty: it has a header but no sound")
+            raise RecordingError("is empty: it has a header but no sound", path)
         begins = (first.time or 0.0) - origin(stream) if seek_to > 0 else 0.0
         skipped = max(round((start - begins) * SAMPLE_RATE), 0)
         seconds = (start + MAX_SECONDS if end is None else end) - begins
@@ -68,11 +66,11 @@ def decode_with_dropouts(
     samples = samples[skipped:stop]
     found = len(samples) / SAMPLE_RATE
     if found < 0.99 * expected - SLACK_SECONDS:
-        raise RecordingError(f"{path} is damaged: only {found:.1f} of {expected:.1f} s decode")
+        raise RecordingError(f"is damaged: only {found:.1f} of {expected:.1f} s decode", path)
     if not found:  # A few samples are too few for the resampler's filter, and make no sound.
         return np.zeros(math.ceil(expected * SAMPLE_RATE), np.float32), ()
     if not np.isfinite(samples).all():
-        raise RecordingError(f"{path} is damaged: some of its samples are not numbers")
+        raise RecordingError("is damaged: some of its samples are not numbers", path)
     return _audible(samples), dropouts.within(start, start + found)
 
 
@@ -82,14 +80,16 @@ def check_cut(clip: Clip, header: Header) -> float:
     if not 0 <= clip.start < min(end, header.seconds) or end > header.seconds + _OVERSHOOT_SECONDS:
         to = "its end" if clip.end is None else f"{clip.end:g} s"
         raise RecordingError(
-            f"{clip.path} lasts {header.seconds:.1f} s, so the cut from {clip.start:g} s to {to} "
-            "lies outside it"
+            f"lasts {header.seconds:.1f} s, so the cut from {clip.start:g} s to {to} "
+            "lies outside it",
+            clip.path,
         )
     seconds = min(end, header.seconds) - clip.start
     if seconds > MAX_SECONDS:
         raise RecordingError(
-            f"{clip.path} lasts {seconds / 3600:.1f} hours, and the limit for a recording is "
-            f"{MAX_SECONDS // 3600} hours: cut it with start and end in a manifest"
+            f"lasts {seconds / 3600:.1f} hours, and the limit for a recording is "
+            f"{MAX_SECONDS // 3600} hours: cut it with start and end in a manifest",
+            clip.path,
         )
     return seconds
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 
 from pictale.errors import RecordingError
-from pictale.records import Span
+from pictale.spans import Span
 
 _JITTER_SECONDS = 0.04
 """Time stamps stray this far with nothing lost."""
@@ -49,8 +49,8 @@ class Dropouts:
         self._lost += dropout.duration
         if self._lost > max(_MOST_SHARE * self.seconds, _MOST_SECONDS):
             raise RecordingError(
-                f"{self.path} is damaged: {self._lost:.1f} s of its sound are missing by "
-                f"{dropout.end:.1f} s"
+                f"is damaged: {self._lost:.1f} s of its sound are missing by {dropout.end:.1f} s",
+                self.path,
             )
 
 

@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import pictale
-from pictale.cli.options import Corpus, takes
+from pictale.cli.options import CorpusPath, takes
 from pictale.cli.terminal import terminal
 from pictale.errors import InputError
-from pictale.options import StudyOptions
+from pictale.options import Options
 
 if TYPE_CHECKING:
-    from pictale.pipeline.checking import Check
+    from pictale.api.check import Check
 
-_OTHERS = tuple(StudyOptions.__optional_keys__ - {"positive", "negative", "visits", "table"})
+_OTHERS = tuple(Options.__optional_keys__ - {"positive", "negative", "visits", "table"})
 
 
 def _drafting(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text, rich_help_panel="Writing a manifest")
 
 
-@takes(StudyOptions, without=_OTHERS)
+@takes(Options, without=_OTHERS)
 def check(
-    corpus: Corpus,
+    corpus: CorpusPath,
     pattern: Annotated[
         str | None, _drafting("TEXT", "What files' names mean: '{participant}_v{visit}_{picture}'.")
     ] = None,
@@ -88,7 +88,8 @@ def _verdict(found: "Check") -> str:
     if not found.can_evaluate:
         return "This study cannot be evaluated yet."
     table = " with --table" if found.needs_table else ""
-    if found.sides is None:
-        return f"This study can be evaluated{table}, once --positive and --negative name the sides."
-    sides = f"{found.sides.positive_name} against {found.sides.negative_name}"
-    return f"This study can be evaluated{table}: {sides}."
+    if found.classes is None:
+        return (
+            f"This study can be evaluated{table}, once --positive and --negative name the classes."
+        )
+    return f"This study can be evaluated{table}: {found.classes}."

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import pictale
-from pictale.cli.options import Corpus, HoldOut, Inputs, OutFolder, Prevalence, takes
+from pictale.cli.options import CorpusPath, HoldOut, Inputs, OutFolder, Prevalence, takes
 from pictale.cli.terminal import fail_over, terminal
-from pictale.options import PredictionOptions, RecipeOptions, StudyOptions
+from pictale.options import Options, RecipeOptions, TableOptions
 
 if TYPE_CHECKING:
-    from pictale.evaluation.result import Evaluation
+    from pictale.evaluation.scoring import Evaluation
 
 
-@takes(StudyOptions, without=("positive", "negative", "visits", "table", "language", "transcripts"))
+@takes(Options, without=("positive", "negative", "visits", "table", "language", "transcripts"))
 def demo(out: OutFolder = Path("pictale-demo"), **options: Any) -> None:
     """Evaluate the bundled synthetic study, from its audio."""
     with terminal() as progress:
@@ -40,20 +40,28 @@ def transcribe(
 def features(
     inputs: Inputs,
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The table to write.")],
-    set: Annotated[str, typer.Option(help="Any of acoustic,markers.")] = "acoustic",
+    set: Annotated[
+        str,
+        typer.Option(help="Any of acoustic,markers,speech,text,image, or an installed extractor."),
+    ] = "acoustic",
+    with_manifest: Annotated[
+        bool, typer.Option("--with-manifest", help="Add the manifest's columns.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Write a table of named measures, one row a recording."""
     with terminal() as progress:
-        result = pictale.features(inputs, out, set=set, progress=progress, **options)
+        result = pictale.features(
+            inputs, out, set=set, with_manifest=with_manifest, progress=progress, **options
+        )
     if result.out:
         print(f"Recordings measured into {out}: {len(result.table.rows)}")
     fail_over(result.excluded)
 
 
-@takes(StudyOptions)
+@takes(Options)
 def evaluate(
-    corpus: Corpus,
+    corpus: CorpusPath,
     out: OutFolder,
     test: Annotated[
         Path | None, typer.Option(metavar="CORPUS", help="Train on the corpus, and score this one.")
@@ -72,7 +80,7 @@ def evaluate(
     prevalence: Prevalence = None,
     **options: Any,
 ) -> None:
-    """Test how well a model tells the two sides apart, and write a report."""
+    """Test how well a model tells the two classes apart, and write a report."""
     options |= {"test": test, "model": model, "hold_out": hold_out, "split": split}
     with terminal() as progress:
         evaluation = pictale.evaluate(
@@ -81,9 +89,9 @@ def evaluate(
     _summarise(evaluation, f"Report: {out / 'report.html'}")
 
 
-@takes(StudyOptions, without=("table",))
+@takes(Options, without=("table",))
 def ablate(
-    corpus: Corpus,
+    corpus: CorpusPath,
     out: OutFolder,
     only: Annotated[str, typer.Option(help="Which of the paper's tables.")] = "2,3,encoders",
     hold_out: HoldOut = None,
@@ -117,15 +125,15 @@ def ablate(
     )
 
 
-@takes(StudyOptions)
-def train(corpus: Corpus, out: OutFolder, **options: Any) -> None:
+@takes(Options)
+def train(corpus: CorpusPath, out: OutFolder, **options: Any) -> None:
     """Train a model on everyone, and save it with a card of its cross-validated scores."""
     with terminal() as progress:
         training = pictale.train(corpus, out, progress=progress, **options)
     _summarise(training.evaluation, f"Model: {out}")
 
 
-@takes(PredictionOptions)
+@takes(TableOptions)
 def predict(
     model: Annotated[Path, typer.Argument(help="A folder that train wrote.")],
     inputs: Inputs,

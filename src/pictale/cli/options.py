@@ -1,4 +1,4 @@
-"""The options that several commands share. Each is declared once, and passed on by its name."""
+"""Gives each command the shared options that `pictale.options` declares."""
 
 import inspect
 from collections.abc import Callable
@@ -7,9 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
+from pictale.options import DECLARED, PANELS
+
 Command = Callable[..., None]
 
-Corpus = Annotated[
+CorpusPath = Annotated[
     Path, typer.Argument(help="A manifest, a folder with manifest.csv, or a known corpus.")
 ]
 Inputs = Annotated[
@@ -27,52 +29,12 @@ Prevalence = Annotated[
     typer.Option(help="The share of positives in your clinic, such as 0.15, for a saved model."),
 ]
 
-# By help panel and name: the type, what stands for the value, and the help.
-_SHARED: dict[str, dict[str, tuple[type, str, str]]] = {
-    "Who is studied": {
-        "positive": (str, "MCI,AD", "The labels of the positive side."),
-        "negative": (str, "NC", "The labels of the negative side."),
-        "visits": (str, "first|all", "Use each person's first visit (the default), or all."),
-    },
-    "The model": {
-        "recipe": (str, "default|paper|FILE", "The recipe. A TOML file changes the keys it names."),
-        "experts": (str, "speech,text", "Or acoustic, image, markers, words, table."),
-        "table": (Path, "FILE", "Your own features, one row a recording."),
-        "folds": (int, "N", "Folds of cross-validation. 10 by default."),
-        "repeats": (int, "N", "Repeats of cross-validation. 1 by default."),
-        "epochs": (int, "N", "Epochs of training, in place of the recipe's."),
-        "sensitivity": (float, "0.9", "Choose the threshold for this sensitivity."),
-        "seed": (int, "N", "The same seed gives the same result."),
-    },
-    "Transcripts": {
-        "asr": (str, "MODEL", "A Whisper model, by hub name or folder."),
-        "language": (str, "xx", "Everyone's language, whatever the manifest or the audio says."),
-        "transcripts": (str, "supplied|auto", "Use those supplied (the default), or redo all."),
-    },
-    "The machine": {
-        "jobs": (int, "N", "How many cores to use. All by default."),
-        "device": (str, "auto|cpu|cuda", "Where models run."),
-        "scheduler": (str, "ADDRESS", "Work on recordings on this Dask cluster."),
-        "cache": (Path, "DIR", "For transcripts and features. PICTALE_CACHE, or else .pictale."),
-    },
-}  # fmt: skip
-
 
 def takes(options: Any, *, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Give a command's `**options` the shared options that a `TypedDict` names."""
+    """Give a command's `**options` the shared options that one of their classes holds."""
+    names = [name for name in DECLARED if name in options.__optional_keys__ and name not in without]
     shared = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[
-                kind | None,
-                typer.Option(f"--{name}", metavar=value, help=text, rich_help_panel=panel),
-            ],
-        )
-        for panel, group in _SHARED.items()
-        for name, (kind, value, text) in group.items()
-        if name in options.__optional_keys__ and name not in without
+        _parameter(name) for name in sorted(names, key=lambda x: PANELS.index(DECLARED[x][1].panel))
     ]
 
     def decorate(command: Command) -> Command:
@@ -83,3 +45,12 @@ def takes(options: Any, *, without: tuple[str, ...] = ()) -> Callable[[Command],
         return command
 
     return decorate
+
+
+def _parameter(name: str) -> inspect.Parameter:
+    kind, (panel, value, text), *_ = DECLARED[name]
+    typed = kind if kind in (int | None, float | None) else str | None
+    option = typer.Option(f"--{name}", metavar=value, help=text, rich_help_panel=panel)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[typed, option]
+    )

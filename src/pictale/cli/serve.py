@@ -9,10 +9,10 @@ import typer
 import pictale
 from pictale.cli.options import Prevalence, takes
 from pictale.cli.terminal import terminal
-from pictale.options import StudyOptions
+from pictale.options import Options
 
 
-@takes(StudyOptions, without=("language", "transcripts"))
+@takes(Options, without=("language", "transcripts"))
 def serve(
     study: Annotated[Path, typer.Argument(help="A folder with a manifest. Created if need be.")],
     model: Annotated[

@@ -10,8 +10,8 @@ from rich import progress as bars
 from rich.console import Console
 
 from pictale.errors import InputError, PictaleError
-from pictale.progress import Progress
 from pictale.records import Exclusion
+from pictale.runtime.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 20
 

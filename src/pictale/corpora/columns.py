@@ -8,11 +8,11 @@ from pathlib import PurePath
 from statistics import median
 from typing import Literal
 
-from pictale import audio, formats
-from pictale.corpora import cells
+from pictale import audio
 from pictale.corpora.visits import days
+from pictale.io import cells, transcripts
+from pictale.io.cells import fold_value, words_in
 from pictale.records import Recording
-from pictale.spelling import fold_value, words_in
 
 Kind = Literal[
     "groups",
@@ -36,7 +36,7 @@ _LIKE_A_LABEL = re.compile(
     r"\b(group|class|level|grade|stage|status|category|condition|severity|subtype|onset|outcome"
     r"|target|y|case|patient|control|healthy|normal|impaired|impairment|dementia)\b"
 )
-_FILE_ENDINGS = {*audio.ENDINGS, *formats.ENDINGS, ".png", ".jpg", ".pdf", ".docx", ".rttm"}
+_FILE_ENDINGS = {*audio.ENDINGS, *transcripts.ENDINGS, ".png", ".jpg", ".pdf", ".docx", ".rttm"}
 _MOSTLY = 0.8
 _FEWEST_SERIALS, _CROWDED = 8, 20
 

@@ -10,12 +10,12 @@ from pictale.corpora.files import absolute
 from pictale.corpora.headers import under_usual_names
 from pictale.corpora.inputs import from_files, loose_files
 from pictale.corpora.rows import COLUMNS
-from pictale.corpora.sheets import Row, read_sheet
 from pictale.corpora.visits import visit_order
 from pictale.errors import InputError
+from pictale.io.cells import fold, fold_value
+from pictale.io.results import to_csv
+from pictale.io.sheets import Row, Source, read_sheet
 from pictale.records import Problem, Recording
-from pictale.spelling import fold, fold_value
-from pictale.spreadsheets import to_csv
 
 _FILES = ("path", "transcript", "speakers")
 _ORDER = tuple(dict.fromkeys([*_FILES, "participant", "visit", "picture", "label", *COLUMNS]))
@@ -25,7 +25,7 @@ Key = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Draft:
+class ManifestDraft:
     """A manifest's text, and what matched nothing on either side."""
 
     text: str
@@ -33,15 +33,15 @@ class Draft:
 
 
 def draft_manifest(
-    folder: Path, manifest: Path, pattern: str, export: Path | None, columns: Mapping[str, str]
-) -> Draft:
+    folder: Path, manifest: Path, pattern: str, export: Source | None, columns: Mapping[str, str]
+) -> ManifestDraft:
     """A row for each recording in `folder`, with paths that hold from where `manifest` will lie.
 
     `columns` gives the export's name for a manifest column, where the two differ.
     """
     expression = _expression(pattern)
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder, and --pattern is for a folder of recordings")
+        raise InputError("is not a folder, and --pattern is for a folder of recordings", folder)
     folder = absolute(folder)
     files, problems = loose_files(folder)
     rows = []
@@ -58,7 +58,7 @@ def draft_manifest(
     if export:
         rows, unmatched = _joined(rows, _exported(export, columns))
         problems += unmatched
-    return Draft(_as_csv(rows), tuple(problems))
+    return ManifestDraft(_as_csv(rows), tuple(problems))
 
 
 def _expression(pattern: str) -> re.Pattern[str]:
@@ -83,7 +83,7 @@ def _expression(pattern: str) -> re.Pattern[str]:
 
 def _paths(recording: Recording) -> dict[str, Path]:
     sound = recording.audio.path if recording.audio else None
-    paths = (sound, recording.transcript, recording.speakers)
+    paths = (sound, recording.transcript_file, recording.speakers)
     return {key: path for key, path in zip(_FILES, paths, strict=True) if path}
 
 
@@ -92,20 +92,21 @@ def _relative(path: Path, manifest: Path) -> str:
     return Path(os.path.relpath(real, manifest.parent.resolve())).as_posix()
 
 
-def _exported(path: Path, columns: Mapping[str, str]) -> list[Row]:
+def _exported(source: Source, columns: Mapping[str, str]) -> list[Row]:
     """The export's rows under the manifest's names. Its other columns may identify patients."""
     if unknown := [name for name in columns if name in _FILES]:
         raise InputError(f"--column cannot take the {unknown[0]} from the export")
     theirs = {ours: fold(name) for ours, name in columns.items()}
-    sheet = read_sheet(path, {*theirs.values(), *_FACTS})
+    sheet = read_sheet(source, {*theirs.values(), *_FACTS})
     sheet = under_usual_names(sheet, taken={*_FILES, *theirs, *theirs.values()})
     same = {name: name for name in _FACTS if name in sheet.columns and name not in theirs.values()}
     theirs = {"participant": "participant", **same, **theirs}
     for ours, name in theirs.items():
         if name not in sheet.columns:
             raise InputError(
-                f"{path} has no column named '{columns.get(ours, name)}': say which of "
-                f"{', '.join(sheet.columns.values())} it is, with --column {ours}=NAME"
+                f"has no column named '{columns.get(ours, name)}': say which of "
+                f"{', '.join(sheet.columns.values())} it is, with --column {ours}=NAME",
+                sheet.path,
             )
     return [
         Row(

@@ -6,14 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pictale.arrays import Floats
 from pictale.corpora.columns import are_serial_numbers, names_an_instrument, numbers_in
 from pictale.corpora.headers import usual_for
+from pictale.io.cells import fold, words_in
 from pictale.records import Corpus, FeatureTable, Recording
-from pictale.spelling import fold, words_in
-
-Values = NDArray[np.float64]
 
 _IDENTIFIER = re.compile(r"(.* )?(id|uid|mrn)|(row|record|case|sample) ?(id|no|number)?|index|no")
 _PERSONAL = re.compile(r"\b(dx|diagnosis|birth|dob|yob)\b|^(is )?(fe)?male$")
@@ -52,7 +50,7 @@ def _is_of_the_person(name: str) -> bool:
     return bool(is_known or _PERSONAL.search(words_in(name)) or names_an_instrument(name))
 
 
-def _is_serial(values: Values, recordings: Sequence[Recording]) -> bool:
+def _is_serial(values: Floats, recordings: Sequence[Recording]) -> bool:
     """Whether it numbers the recordings or the people."""
     known = [(r.person, x) for r, x in zip(recordings, values, strict=True) if not np.isnan(x)]
     return are_serial_numbers([value for _, value in set(known)])
@@ -60,7 +58,7 @@ def _is_serial(values: Values, recordings: Sequence[Recording]) -> bool:
 
 def _manifest_columns(
     recordings: Sequence[Recording],
-) -> tuple[dict[str, Values], dict[str, list[str | None]]]:
+) -> tuple[dict[str, Floats], dict[str, list[str | None]]]:
     """The columns as numbers, where they are any, and as the names of groups."""
     own = sorted({name for each in recordings for name in each.details})
     numbers = {name: numbers_in(recordings, name) for name in own}
@@ -79,7 +77,7 @@ def _number_in(name: str) -> float | None:
 
 
 def _twin(
-    values: Values, numbers: Mapping[str, Values], groups: Mapping[str, Sequence[str | None]]
+    values: Floats, numbers: Mapping[str, Floats], groups: Mapping[str, Sequence[str | None]]
 ) -> str | None:
     """The manifest's column that `values` is a copy, a rescaling or a coding of, slips apart."""
     twins = [name for name, column in numbers.items() if _rescales(values, column)]
@@ -88,7 +86,7 @@ def _twin(
     return next(iter(twins), None)
 
 
-def _rescales(values: Values, column: Values) -> bool:
+def _rescales(values: Floats, column: Floats) -> bool:
     both = np.stack([column, values])[:, ~np.isnan(values + column)]
     slips = _slips_allowed(np.unique(both[0], return_counts=True)[1].tolist())
     if slips is None or not np.ptp(both[1]):
@@ -99,7 +97,7 @@ def _rescales(values: Values, column: Values) -> bool:
     return bool(np.ptp(kept, axis=1).all() and np.abs(np.corrcoef(kept)).min() > _SAME)
 
 
-def _codes(values: Values, groups: Sequence[str | None]) -> bool:
+def _codes(values: Floats, groups: Sequence[str | None]) -> bool:
     """Whether each group has one value, and no two have the same."""
     by_group: dict[str, Counter[float]] = defaultdict(Counter)
     for value, group in zip(values.tolist(), groups, strict=True):

@@ -1,60 +1,133 @@
-"""The user's own features: one row a recording."""
+"""The user's own features, one row a recording: read, matched with a study, and screened."""
 
 import math
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 
-from pictale.corpora.cells import Numbers
-from pictale.corpora.problems import refuse
+import numpy as np
+
+from pictale.arrays import Floats
+from pictale.corpora.feature_leaks import leaks
+from pictale.corpora.outliers import WILD, robust_distances
 from pictale.corpora.rows import COLUMNS
-from pictale.corpora.sheets import Sheet, read_sheet
-from pictale.errors import InputError
-from pictale.records import FeatureTable, Problem
+from pictale.errors import InputError, refuse, some
+from pictale.io.cells import Numbers, fold
+from pictale.io.sheets import Sheet, as_source, read_sheet
+from pictale.options import TableLike
+from pictale.records import Corpus, FeatureTable, Problem
 
 _NEVER_INPUTS = {*COLUMNS, "dx", "diagnosis", "class", "gender", "educ"} - {"recording"}
+_MISSING_CODES = [
+    *(-1, -9, -99.9, 99.9, -999.9, 999.9, -999.99, 999.99),
+    *(s * code for s in (1, -1) for code in (77, 88, 99, 777, 888, 997, 998, 999, 9998)),
+    *(s * code for s in (1, -1) for code in (7777, 8888, 9999, 99999, 999999)),
+]
+"""What people write for a missing value. It counts as one only far from its column's others."""
 
 
-def read_feature_table(path: Path) -> FeatureTable:
-    """A table with a `recording` column, and numbers in all the others."""
-    sheet = read_sheet(path, ["recording"])
-    features = _feature_columns(sheet)
-    numbers = Numbers.of(
-        row.cells[key] for row in sheet.rows for key in features if key in row.cells
-    )
-    rows: dict[str, tuple[float, ...]] = {}
-    origins, problems = {}, []
-    for row in sheet.rows:
-        values = dict.fromkeys(features, math.nan)
-        for key in filter(row.cells.__contains__, features):
+def table_to_train_on(
+    source: TableLike, corpora: Sequence[Corpus]
+) -> tuple[FeatureTable, list[Problem]]:
+    """The table, with all that is wrong with it."""
+    sheet = read_sheet(as_source(source), ["recording"])
+    columns, matrix = _numbers(sheet, _feature_columns(sheet))
+    problems = list(_unmatched(sheet, corpora))
+    usual = np.where(np.isin(matrix, _MISSING_CODES), np.nan, matrix)
+    table, wild = _without_codes(sheet, columns, matrix, robust_distances(matrix, usual))
+    advice = "Remove it from the table, which is for measures of speech that the manifest lacks"
+    for column, why in leaks(table, corpora):
+        problems.append(Problem(sheet.path.name, f"the column '{column}' {why}. {advice}"))
+    return table, problems + wild
+
+
+def table_for_model(
+    source: TableLike,
+    corpus: Corpus,
+    columns: tuple[str, ...],
+    distances: Callable[[Floats], Floats],
+) -> tuple[FeatureTable, list[Problem]]:
+    """The table with a model's `columns`. Its `distances` are from the training data, in deviations."""
+    sheet = read_sheet(as_source(source), ["recording"])
+    given = _feature_columns(sheet)
+    problems = list(_unmatched(sheet, [corpus]))
+    if lacking := [name for name in columns if fold(name) not in given]:
+        raise InputError(f"lacks columns that the model needs: {some(lacking)}", sheet.path)
+    _, matrix = _numbers(sheet, [fold(name) for name in columns])
+    table, wild = _without_codes(sheet, columns, matrix, distances(matrix))
+    return table, problems + wild
+
+
+def _numbers(sheet: Sheet, keys: Sequence[str]) -> tuple[tuple[str, ...], Floats]:
+    """The headers of some columns, and their cells as rows × columns."""
+    style = Numbers.of(row.cells[key] for row in sheet.rows for key in keys if key in row.cells)
+    matrix, problems, seen = np.full((len(sheet.rows), len(keys)), np.nan), [], set()
+    for row, values in zip(sheet.rows, matrix, strict=True):
+        for place, key in enumerate(keys):
             try:
-                values[key] = numbers.read(row.cells[key])
+                values[place] = style.read(row.cells[key]) if key in row.cells else math.nan
             except ValueError as error:
                 message = f"{sheet.columns[key]} '{row.cells[key]}' {error}"
                 problems.append(Problem(row.origin, message))
-        name = row.cells.get("recording", "")
-        if not name:
+        if not (name := row.cells.get("recording")):
             problems.append(Problem(row.origin, "it names no recording"))
-        elif name in rows:
+        elif name in seen:
             problems.append(Problem(row.origin, f"duplicate recording name '{name}'"))
-        rows[name] = tuple(values.values())
-        origins[name] = row.origin.removeprefix(f"{path.name}, ")
-    refuse(path, problems)
-    return FeatureTable(tuple(sheet.columns[key] for key in features), rows, origins)
+        seen.add(name)
+    refuse(sheet.path, problems)
+    return tuple(sheet.columns[key] for key in keys), matrix
 
 
 def _feature_columns(sheet: Sheet) -> list[str]:
     features = [key for key in sheet.columns if key != "recording"]
     if "recording" not in sheet.columns:
-        raise InputError(f"{sheet.path} has no column named 'recording': add one, with their names")
+        raise InputError("has no column named 'recording': add one, with their names", sheet.path)
     if refused := [sheet.columns[key] for key in features if key in _NEVER_INPUTS]:
         raise InputError(
-            f"{sheet.path} has columns that belong in the manifest and are never model inputs: "
-            f"remove {', '.join(refused)}"
+            f"has columns that belong in the manifest and are never model inputs: "
+            f"remove {', '.join(refused)}",
+            sheet.path,
         )
     # Such a column is usually the row's number, which gives the label away in a sorted table.
     if unnamed := [key for key in features if key.startswith("unnamed")]:
-        raise InputError(
-            f"{sheet.path} has a column without a name ({unnamed[0]}): name or drop it"
-        )
+        raise InputError(f"has a column without a name ({unnamed[0]}): name or drop it", sheet.path)
     if not features or not sheet.rows:
-        raise InputError(f"{sheet.path} holds no features")
+        raise InputError("holds no features", sheet.path)
     return features
+
+
+def _unmatched(sheet: Sheet, corpora: Sequence[Corpus]) -> Iterator[Problem]:
+    names = {each.name: None for corpus in corpora for each in corpus.recordings}
+    rows = {row.cells["recording"]: None for row in sheet.rows if "recording" in row.cells}
+    lacking, spare = [x for x in names if x not in rows], [x for x in rows if x not in names]
+    where = sheet.path.name
+    if len(lacking) == len(names):
+        raise InputError(
+            f"names none of the recordings: it has {some(spare)}, and the recordings "
+            f"are called {some(lacking)}",
+            sheet.path,
+        )
+    if lacking:
+        gist = f"the feature table has no row for {len(lacking):,} of the recordings"
+        yield Problem(where, f"it has no row for {some(lacking)}", False, gist)
+    if spare:
+        gist = f"{len(spare):,} of the feature table's rows match no recording"
+        yield Problem(where, f"it has rows for unknown recordings: {some(spare)}", False, gist)
+
+
+def _without_codes(
+    sheet: Sheet, columns: tuple[str, ...], matrix: Floats, distances: Floats
+) -> tuple[FeatureTable, list[Problem]]:
+    """The table with its codes for a missing value as NaN, and a warning of every wild value."""
+    is_wild, problems = distances > WILD, []
+    is_code = is_wild & np.isin(matrix, _MISSING_CODES)
+    for marked, outcome in (
+        (is_code, "looks like a code for a missing value, and counts as missing"),
+        (is_wild & ~is_code, "lies far from all others, and counts as four standard deviations"),
+    ):
+        for column in np.flatnonzero(marked.any(axis=0)):
+            title, rows = columns[column], np.flatnonzero(marked[:, column])
+            places = [f"row {sheet.rows[row].number} ({matrix[row, column]:g})" for row in rows]
+            message = f"the value of '{title}' {outcome}, in {some(places)}"
+            gist = f"in {len(rows):,} of the feature table's rows, the value of '{title}' {outcome}"
+            problems.append(Problem(sheet.path.name, message, False, gist))
+    kept = zip(sheet.rows, np.where(is_code, np.nan, matrix).tolist(), strict=True)
+    return FeatureTable(columns, {row.cells["recording"]: tuple(x) for row, x in kept}), problems

@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pictale.corpora.sheets import MAX_ROWS
 from pictale.errors import InputError
-from pictale.spelling import fold
+from pictale.io.cells import fold
+from pictale.io.sheets import MAX_ROWS
+from pictale.records import Corpus, Recording
 
+_PICTURE_ENDINGS = ("png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff")
 _ON_WINDOWS_DRIVE = re.compile(r"[A-Za-z]:/|//")
 
 
@@ -70,7 +72,7 @@ def children(folder: Path) -> list[Path]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
-        raise InputError(f"{folder} cannot be read: {error.strerror}") from None
+        raise InputError(f"cannot be read: {error.strerror}", folder) from None
 
 
 def child(folder: Path, *names: str) -> Path | None:
@@ -89,7 +91,7 @@ def files_under(folder: Path, endings: Collection[str] | None = None) -> list[Pa
         if endings is None or path.suffix.lower() in endings:
             found.append(path)
         if len(found) > 3 * MAX_ROWS:
-            raise InputError(f"{folder} holds more than the limit of {3 * MAX_ROWS:,} files")
+            raise InputError(f"holds more than the limit of {3 * MAX_ROWS:,} files", folder)
     return found
 
 
@@ -128,3 +130,17 @@ def _is_clutter(name: str) -> bool:
         "Thumbs.db",
         "desktop.ini",
     }
+
+
+def picture_file(corpus: Corpus, recording: Recording) -> Path | None:
+    """The recording's own image, or else `pictures/LANGUAGE-PICTURE.*` in the corpus's folder."""
+    if recording.image or not recording.stimulus:
+        return recording.image
+    folder = corpus.source if corpus.source.is_dir() else corpus.source.parent
+    # Users point at a corpus or at its train or test folder, and the pictures may be in either.
+    is_part = folder.name.lower() in {"train", "test"}
+    names = [f"{recording.stimulus}.{ending}" for ending in _PICTURE_ENDINGS]
+    for place in (folder, folder.parent if is_part else folder / "train"):
+        if found := child(place / "pictures", *names):
+            return found
+    return None

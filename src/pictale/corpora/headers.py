@@ -5,14 +5,15 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from pictale.corpora import cells
 from pictale.corpora.files import Locator
 from pictale.corpora.rows import COLUMNS
-from pictale.corpora.sheets import Row, Sheet
 from pictale.corpora.visits import is_visit
 from pictale.errors import InputError
+from pictale.io import cells
+from pictale.io.cells import fold, fold_value, words_in
+from pictale.io.sheets import Sheet
 from pictale.languages import language_code
-from pictale.spelling import fold_value, words_in
+from pictale.records import Corpus
 
 _ID, _YEARS = " ?(id|no|number|code)", "( ?(in )?(years?|yrs?|y|岁|歲|年))?"
 _ROW_ID = "(record ?)?id"
@@ -65,7 +66,7 @@ def under_usual_names(sheet: Sheet, taken: Collection[str] = ()) -> Sheet:
                 break
     if not names:
         return sheet
-    rows = (Row(r.origin, {names.get(k, k): v for k, v in r.cells.items()}) for r in sheet.rows)
+    rows = (replace(r, cells={names.get(k, k): v for k, v in r.cells.items()}) for r in sheet.rows)
     columns = {names.get(key, key): header for key, header in sheet.columns.items()}
     return replace(sheet, columns=columns, rows=tuple(rows))
 
@@ -105,3 +106,10 @@ def _is_language(cell: str) -> bool:
     with suppress(InputError):
         return bool(language_code(cell))
     return False
+
+
+def column_named(corpus: Corpus, header: str) -> str:
+    """What a column was read as, whether the user calls it so or by its own header."""
+    return next(
+        (name for name, x in corpus.headers.items() if fold(x) == fold(header)), fold(header)
+    )

@@ -1,35 +1,33 @@
 """Whatever a user names on the command line: corpora, audio, transcripts, or folders of them."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pictale import audio, formats
-from pictale.corpora import sheets
-from pictale.corpora.files import absolute, files_under, unique_names
-from pictale.corpora.pictures import picture_file
-from pictale.corpora.problems import refuse, some
-from pictale.corpora.reading import survey
-from pictale.corpora.rows import grouped
-from pictale.errors import InputError
-from pictale.records import Clip, Corpus, Problem, Recording
+from pictale import audio
+from pictale.corpora.files import absolute, files_under, picture_file, unique_names
+from pictale.corpora.reading import read_corpus, survey
+from pictale.errors import InputError, refuse, some
+from pictale.io import sheets, transcripts
+from pictale.io.sheets import Sheet, Source
+from pictale.records import Clip, Corpus, Problem, Recording, grouped
 
 
-def read_inputs(sources: Sequence[Path]) -> Corpus:
+def read_inputs(given: Sequence[Source]) -> Corpus:
     """The recordings in all the sources, each under a name of its own."""
-    if not sources:
+    if not given:
         raise InputError("give a corpus, an audio file, a transcript, or a folder of them")
-    sources = list(dict.fromkeys(map(absolute, sources)))
-    corpora: list[Corpus] = []
+    sources = list(dict.fromkeys(absolute(each) for each in given if isinstance(each, Path)))
+    corpora = [read_corpus(each) for each in given if isinstance(each, Sheet)]
     files: list[Path] = []
     passed_over: list[Problem] = []
     for source in sources:
         is_corpus = source.is_dir() or source.suffix.lower() in sheets.ENDINGS
         if not is_corpus:
             if len(sources) == 1 and not source.exists():
-                raise InputError(f"{source} does not exist")
+                raise InputError("does not exist", source)
             files.append(source)
         elif corpus := survey(source):
             refuse(source, corpus.problems)
@@ -52,12 +50,12 @@ def loose_files(folder: Path) -> tuple[list[Path], list[Problem]]:
     used: list[Path] = []
     others: list[str] = []
     for path in files_under(folder):
-        if path.suffix.lower() in {*audio.ENDINGS, ".rttm"} or formats.is_transcript(path):
+        if path.suffix.lower() in {*audio.ENDINGS, ".rttm"} or transcripts.is_transcript(path):
             used.append(path)
         else:
             others.append(path.name)
     if all(path.suffix.lower() == ".rttm" for path in used):
-        raise InputError(f"{folder} holds no manifest.csv, no audio and no transcripts")
+        raise InputError("holds no manifest.csv, no audio and no transcripts", folder)
     message = f"passed over, as neither audio nor a transcript: {some(others)}"
     return used, [Problem(folder.name, message, stops=False)] if others else []
 
@@ -69,24 +67,30 @@ def from_files(files: Iterable[Path]) -> tuple[Recording, ...]:
         namesakes[path.with_suffix("")].append(path)
     found: dict[Path, Recording] = {}
     for paths in namesakes.values():
-        texts = (each for end in formats.ENDINGS for each in paths if each.suffix.lower() == end)
+        texts = (
+            each for end in transcripts.ENDINGS for each in paths if each.suffix.lower() == end
+        )
         transcript = next(texts, None)
         speakers = next((path for path in paths if path.suffix.lower() == ".rttm"), None)
-        sounds = [path for path in paths if path.suffix.lower() not in (*formats.ENDINGS, ".rttm")]
+        sounds = [
+            path for path in paths if path.suffix.lower() not in (*transcripts.ENDINGS, ".rttm")
+        ]
         for path in sounds:
             found[path] = Recording("", Clip(path), transcript, speakers=speakers)
         if transcript and not sounds:
-            found[transcript] = Recording("", transcript=transcript)
+            found[transcript] = Recording("", transcript_file=transcript)
     names = unique_names(found)
     return tuple(replace(each, name=names[path], origin=path.name) for path, each in found.items())
 
 
 def _pairings(folder: Path, files: Iterable[Path], found: Sequence[Recording]) -> Iterator[Problem]:
     """Says what became of the files that are not recordings of their own."""
-    taken = {path for r in found for path in (r.audio and r.audio.path, r.transcript, r.speakers)}
+    taken = {
+        path for r in found for path in (r.audio and r.audio.path, r.transcript_file, r.speakers)
+    }
     notes = {
         "taken as the transcript of the audio of the same name": [
-            each.transcript.name for each in found if each.audio and each.transcript
+            each.transcript_file.name for each in found if each.audio and each.transcript_file
         ],
         "passed over, for a fuller transcript of the same name or for want of audio": [
             path.name for path in files if path not in taken
@@ -125,8 +129,5 @@ def _merged(corpora: Sequence[Corpus]) -> Corpus:
 
 
 def _shared(groups: Iterable[Iterable[str | None]]) -> set[str]:
-    seen: set[str] = set()
-    shared: set[str] = set()
-    for name in (name for group in groups for name in group if name):
-        (shared if name in seen else seen).add(name)
-    return shared
+    counts = Counter(name for group in groups for name in group if name)
+    return {name for name, count in counts.items() if count > 1}

@@ -1,19 +1,19 @@
 """Turns rows with a manifest's columns into recordings. Every layout's reader ends here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from pictale.corpora import cells
 from pictale.corpora.files import Locator, unique_names
 from pictale.corpora.segments import interviewer_spans
-from pictale.corpora.sheets import Row
 from pictale.corpora.visits import is_visit, visit_order
 from pictale.errors import InputError
+from pictale.io import cells
+from pictale.io.sheets import Row
 from pictale.languages import language_code
-from pictale.records import Clip, Corpus, Exclusion, Problem, Recording
+from pictale.records import Clip, Corpus, Exclusion, Problem, Recording, grouped
 
 T = TypeVar("T")
 
@@ -46,15 +46,6 @@ def build_corpus(source: Path, layout: str, rows: Sequence[Row]) -> Corpus:
     return Corpus(source, layout, tuple(recordings), excluded, tuple(problems))
 
 
-def grouped(
-    recordings: Iterable[Recording], key: Callable[[Recording], T]
-) -> dict[T, list[Recording]]:
-    groups = defaultdict(list)
-    for recording in recordings:
-        groups[key(recording)].append(recording)
-    return dict(groups)
-
-
 class _RowReader:
     """Reads rows one by one, and goes on past a bad cell so that all are found in one go."""
 
@@ -68,7 +59,7 @@ class _RowReader:
         recording = Recording(
             name=row.cells.get("recording", ""),
             audio=self._clip(row),
-            transcript=self._cell(row, "transcript", self._files.find),
+            transcript_file=self._cell(row, "transcript", self._files.find),
             task=row.cells.get(TASK),
             speakers=self._cell(row, "speakers", self._files.find),
             image=self._cell(row, "image", self._files.find),
@@ -83,21 +74,22 @@ class _RowReader:
             mmse=self._measure(row, "mmse"),
             details={key: cell for key, cell in row.cells.items() if key not in (*_FIELDS, TASK)},
             origin=row.origin,
+            row=row.number,
         )
         return self._with_segments(recording)
 
     def _with_segments(self, recording: Recording) -> Recording:
-        """Speaker times in a table, not in RTTM, become what the clip omits."""
-        clip, table = recording.audio, recording.speakers
-        if not (clip and table and table.suffix.lower() == ".csv"):
+        """Speaker times in a table, and not in RTTM, are read here."""
+        table = recording.speakers
+        if not (recording.audio and table and table.suffix.lower() == ".csv"):
             return recording
         try:
-            clip = replace(clip, omit=interviewer_spans(table))
+            recording = replace(recording, interviewer=interviewer_spans(table))
         except InputError as error:
             message = f"{error}, so the speakers are told apart by their voices"
             gist = "a table of speaker times cannot be read"
             self.problems.append(Problem(recording.origin, message, False, gist))
-        return replace(recording, audio=clip, speakers=None)
+        return replace(recording, speakers=None)
 
     def _clip(self, row: Row) -> Clip | None:
         path = self._cell(row, "path", self._files.find)
@@ -151,14 +143,16 @@ def _in_one_spelling(rows: Sequence[Row]) -> list[Row]:
                 values[column].append(cell)
     spellings = {column: cells.one_spelling(each) for column, each in values.items()}
     return [
-        Row(row.origin, {k: spellings[k][v] if k in spellings else v for k, v in row.cells.items()})
+        replace(
+            row, cells={k: spellings[k][v] if k in spellings else v for k, v in row.cells.items()}
+        )
         for row in rows
     ]
 
 
 def _named(recordings: Sequence[Recording]) -> list[Recording]:
     """Recordings without a name take their file's, and their cut's if they share the file."""
-    files = [None if r.name else r.audio.path if r.audio else r.transcript for r in recordings]
+    files = [None if r.name else r.audio.path if r.audio else r.transcript_file for r in recordings]
     uses = Counter(filter(None, files))
     names = unique_names(uses)
     named = []

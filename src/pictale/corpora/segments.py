@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pictale.corpora.cells import Numbers
-from pictale.corpora.sheets import read_sheet
 from pictale.errors import InputError
-from pictale.records import Span
+from pictale.io.cells import Numbers
+from pictale.io.sheets import read_sheet
+from pictale.spans import Span
 
 _COLUMNS = ("speaker", "begin", "end")
 
@@ -14,7 +14,7 @@ def interviewer_spans(path: Path) -> tuple[Span, ...]:
     """When someone other than `PAR` speaks."""
     rows = read_sheet(path, _COLUMNS).rows
     if not any(row.cells.get("speaker", "").upper() == "PAR" for row in rows):
-        raise InputError(f"{path} has no row whose speaker is PAR")
+        raise InputError("has no row whose speaker is PAR", path)
     numbers = Numbers(frozenset("."))
     spans, latest = [], 0.0
     for row in rows:
@@ -27,5 +27,5 @@ def interviewer_spans(path: Path) -> tuple[Span, ...]:
         if begin < end and not is_participant:
             spans.append(Span(begin, end))
     if latest < 1:
-        raise InputError(f"{path} ends within a second: its times must be milliseconds")
+        raise InputError("ends within a second: its times must be milliseconds", path)
     return tuple(sorted(spans, key=lambda span: span.start))

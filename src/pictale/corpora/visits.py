@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from pictale.corpora.problems import some
-from pictale.spelling import fold
+from pictale.errors import some
+from pictale.io.cells import fold
 
 _NAMED = {
     "screen(ing)?": -3.0,

@@ -1,8 +1,9 @@
 """Compares recipes that were tested on the same folds."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal
 
@@ -10,16 +11,17 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from pictale.cohort import Sides
+from pictale.arrays import Floats, Mask
+from pictale.corpora.classes import Classes
+from pictale.errors import InputError, counted
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.metrics import subgroups
-from pictale.evaluation.outcomes import Outcomes
-from pictale.evaluation.panel import Panel
-from pictale.evaluation.paper import Variant
-from pictale.evaluation.result import Provenance
+from pictale.evaluation.paper import WITH_PRODUCT, WITHOUT_PRODUCT, Variant
+from pictale.evaluation.predictions import HeldOutPredictions
+from pictale.evaluation.scorer import Scorer
 from pictale.evaluation.splits import Splits
-from pictale.model.targets import Floats, Mask
-from pictale.recipe import ExpertName
+from pictale.io.results import Cell, Tabular
+from pictale.model.provenance import Provenance
 from pictale.records import Exclusion
 
 Unit = Literal["recording", "participant"]
@@ -29,7 +31,7 @@ _COLUMNS = ("language", "sex")
 
 
 @dataclass(frozen=True)
-class Cell:
+class AblationCell:
     uar: Score
     f1: Score
     uar_gain: Score
@@ -38,9 +40,9 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Row:
+class AblationRow:
     variant: Variant
-    cells: Mapping[tuple[Unit, str], Cell] = field(default_factory=dict)
+    cells: Mapping[tuple[Unit, str], AblationCell] = field(default_factory=dict)
     """By unit and group."""
     not_run: str | None = None
     """Why it has no cells."""
@@ -63,45 +65,103 @@ class Gap:
 class Embedding:
     """An expert's hidden layer in the first fold, on its two main axes."""
 
-    expert: ExpertName
+    expert: str
     is_contrasted: bool
     points: tuple[tuple[float, float, str, bool], ...]
     """Two coordinates, the picture, and whether the participant was held out."""
 
 
-@dataclass(frozen=True)
-class Ablation:
-    rows: tuple[Row, ...]
+@dataclass(frozen=True, repr=False)
+class Ablation(Tabular):
+    rows: tuple[AblationRow, ...]
     groups: Mapping[str, str]
     """Each group's column: `language` for `en`, and nothing for `all`."""
     gaps: tuple[Gap, ...]
     embeddings: tuple[Embedding, ...]
-    sides: Sides
+    classes: Classes
     splits: Splits
     excluded: tuple[Exclusion, ...]
-    shows_published: bool
     provenance: Provenance
     out: Path | None = None
 
+    @property
+    def shows_published(self) -> bool:
+        return self.provenance.layout == "TAUKADIAL"
 
-def groups(outcomes: Outcomes) -> dict[str, str]:
-    found = subgroups(outcomes)
+    @property
+    def gist(self) -> str:
+        return f"{self.classes}, in {counted(len(self.rows), 'row')} of the paper's tables"
+
+    def table_rows(self) -> Iterator[dict[str, Cell]]:
+        for row, unit, group in itertools.product(self.rows, UNITS, self.groups):
+            variant, cell = row.variant, row.cells.get((unit, group))
+            line: dict[str, Cell] = {
+                "table": variant.table,
+                "row": variant.name,
+                "unit": unit,
+                "group": group,
+            }
+            for name in (each.name for each in fields(AblationCell)):
+                score = getattr(cell, name, Score())
+                line |= {name: score.value, f"{name}_low": score.low, f"{name}_high": score.high}
+            shown = variant.published if self.shows_published and unit == "recording" else {}
+            uar, f1 = (round(each / 100, 3) for each in shown.get(group, (math.nan,) * 2))
+            yield line | {
+                "baseline": variant.baseline,
+                "published_uar": uar,
+                "published_f1": f1,
+                "not_run": row.not_run,
+            }
+
+
+def compare_rows(
+    rows: Sequence[tuple[Variant, HeldOutPredictions | str]],
+    excluded: tuple[Exclusion, ...],
+    provenance: Provenance,
+) -> Ablation:
+    """Each row comes with its predictions, or with why it could not be run."""
+    ran = {variant.name: each for variant, each in rows if not isinstance(each, str)}
+    if not ran:
+        raise InputError(f"no row could be run: {rows[0][1]}")
+    first = next(iter(ran.values()))
+    pair = [ran[name] for name in (WITHOUT_PRODUCT, WITH_PRODUCT) if name in ran]
+    return Ablation(
+        tuple(
+            AblationRow(x, not_run=each)
+            if isinstance(each, str)
+            else _row(x, each, ran.get(x.baseline or ""))
+            for x, each in rows
+        ),
+        groups(first),
+        tuple(gaps(*pair)) if len(pair) == 2 else (),
+        tuple(embeddings(list(ran.values()))),
+        first.classes,
+        first.splits,
+        excluded,
+        provenance,
+    )
+
+
+def groups(predictions: HeldOutPredictions) -> dict[str, str]:
+    found = subgroups(predictions)
     return {EVERYONE: ""} | {
         value: column for column in _COLUMNS for value in found.get(column, ())
     }
 
 
-def compare(variant: Variant, outcomes: Outcomes, baseline: Outcomes | None) -> Row:
-    before = dict(_panels(baseline)) if baseline else {}
+def _row(
+    variant: Variant, predictions: HeldOutPredictions, baseline: HeldOutPredictions | None
+) -> AblationRow:
+    before = dict(_scorers(baseline)) if baseline else {}
     cells = {}
-    for place, panel in _panels(outcomes):
-        gains = [panel.gain(x, before[place]) if before else Score() for x in ("uar", "f1")]
-        cells[place] = Cell(panel.score("uar"), panel.score("f1"), *gains)
-    return Row(variant, cells)
+    for place, scorer in _scorers(predictions):
+        gains = [scorer.gain(x, before[place]) if before else Score() for x in ("uar", "f1")]
+        cells[place] = AblationCell(scorer.score("uar"), scorer.score("f1"), *gains)
+    return AblationRow(variant, cells)
 
 
-def gaps(without_product: Outcomes, with_product: Outcomes) -> Iterator[Gap]:
-    score = with_product.recordings.bootstrap.score
+def gaps(without_product: HeldOutPredictions, with_product: HeldOutPredictions) -> Iterator[Gap]:
+    score = with_product.by_recording.bootstrap.score
     for column, members in subgroups(with_product).items():
         if column in _COLUMNS:
             before, after = (_uars(each, members) for each in (without_product, with_product))
@@ -110,9 +170,11 @@ def gaps(without_product: Outcomes, with_product: Outcomes) -> Iterator[Gap]:
                 yield Gap(column, *(score(x, -1.0, 1.0, pairs) for x in (gap, later, later - gap)))
 
 
-def _uars(outcomes: Outcomes, members: Mapping[str, Mask]) -> Floats:
+def _uars(predictions: HeldOutPredictions, members: Mapping[str, Mask]) -> Floats:
     """Subgroups × draws, of those subgroups that have a UAR."""
-    draws = np.array([outcomes.recordings.subgroup(rows).draws("uar") for rows in members.values()])
+    draws = np.array(
+        [predictions.by_recording.subgroup(rows).draws("uar") for rows in members.values()]
+    )
     return np.asarray(draws[~np.isnan(draws[:, 0])])
 
 
@@ -121,7 +183,7 @@ def _best_less_worst(uars: Floats) -> Floats:
     return np.asarray(uars[order[-1]] - uars[order[0]])
 
 
-def embeddings(runs: Sequence[Outcomes]) -> Iterator[Embedding]:
+def embeddings(runs: Sequence[HeldOutPredictions]) -> Iterator[Embedding]:
     """Of the speech and the text expert, each on its own, without and with Eq. 1."""
     found = {
         (expert, bool(each.recipe.loss.contrastive_weight)): each
@@ -134,9 +196,9 @@ def embeddings(runs: Sequence[Outcomes]) -> Iterator[Embedding]:
             yield _embedding(found[expert, is_contrasted], expert, is_contrasted)
 
 
-def _embedding(outcomes: Outcomes, expert: ExpertName, is_contrasted: bool) -> Embedding:
-    hidden = outcomes.hidden[expert]
-    rows = np.flatnonzero(hidden.any(axis=1) & (outcomes.targets.picture >= 0))
+def _embedding(predictions: HeldOutPredictions, expert: str, is_contrasted: bool) -> Embedding:
+    hidden = predictions.hidden[expert]
+    rows = np.flatnonzero(hidden.any(axis=1) & (predictions.targets.picture >= 0))
     # The spare columns of zeros give a hidden layer of one unit its second axis.
     plane = PCA(2, svd_solver="full").fit_transform(
         np.pad(normalize(hidden[rows]), [(0, 0), (0, 1)])
@@ -145,19 +207,19 @@ def _embedding(outcomes: Outcomes, expert: ExpertName, is_contrasted: bool) -> E
         (
             x,
             y,
-            outcomes.cases[row].recording.stimulus or "",
-            bool(outcomes.splits.folds[0, row] == 0),
+            predictions.recordings[row].stimulus or "",
+            bool(predictions.splits.folds[0, row] == 0),
         )
         for row, (x, y) in zip(rows, plane.tolist(), strict=True)
     )
     return Embedding(expert, is_contrasted, tuple(points))
 
 
-def _panels(outcomes: Outcomes) -> Iterator[tuple[tuple[Unit, str], Panel]]:
-    members = subgroups(outcomes)
-    for group, column in groups(outcomes).items():
-        panel = outcomes.recordings
+def _scorers(predictions: HeldOutPredictions) -> Iterator[tuple[tuple[Unit, str], Scorer]]:
+    members = subgroups(predictions)
+    for group, column in groups(predictions).items():
+        scorer = predictions.by_recording
         if column:
-            panel = panel.subgroup(members[column][group])
-        yield ("recording", group), panel
-        yield ("participant", group), panel.by_visit()
+            scorer = scorer.subgroup(members[column][group])
+        yield ("recording", group), scorer
+        yield ("participant", group), scorer.by_visit()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from pictale.model.targets import Floats, Indices, Mask
+from pictale.arrays import Floats, Indices, Mask
 
 
 def auc(weights: Floats, positive: Mask, scores: Floats, strata: Indices) -> Floats:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from pictale.evaluation.outcomes import Outcomes
-from pictale.evaluation.panel import Panel
-from pictale.evaluation.splits import NEVER_TESTED, Splits, cross_validation
+from pictale.arrays import Floats, Mask
+from pictale.evaluation.predictions import HeldOutPredictions
+from pictale.evaluation.scorer import Scorer
+from pictale.evaluation.splits import NEVER_TESTED, Splits, stratified_folds
 from pictale.model.scaling import Scaling
-from pictale.model.targets import Floats, Mask, numbered
+from pictale.model.targets import numbered
 
 _AIC_COST = 2.0
 
@@ -29,39 +30,41 @@ def standardised(matrix: Floats, training: Floats) -> Floats:
 
 
 def baseline(
-    outcomes: Outcomes, columns: Floats, *, balanced: bool, with_model: bool = False
-) -> Panel:
-    """Logistic regression on `columns`, which have a row a case, scored by participant.
+    predictions: HeldOutPredictions, columns: Floats, *, balanced: bool, with_model: bool = False
+) -> Scorer:
+    """Logistic regression on `columns`, which have a row a recording, scored by participant.
 
     `with_model` adds the model's log-odds as a column. The training people's come from the inner
     folds, since a model is too sure of those whom it was trained on.
     """
-    targets = outcomes.targets
+    targets = predictions.targets
     positive, firsts = targets.by_visit().positive, targets.first_rows()
     visit = np.unique(targets.visit, return_inverse=True)[1]
-    is_labelled = np.array([case.recording.label is not None for case in outcomes.cases])
+    is_labelled = np.array([recording.label is not None for recording in predictions.recordings])
     by_visit = targets.visit_means(columns)
-    splits = outcomes.splits
+    splits = predictions.splits
     if splits.kind == "model":  # A saved model brings no training people, so these have to do.
-        splits = _among_scored(outcomes)
+        splits = _among_scored(predictions)
     log_odds = np.full(splits.folds.shape, np.nan)
     for repeat, fold, tested in splits:
         inputs = by_visit
         if with_model:
-            model = outcomes.judgement.log_odds[repeat].copy()
-            if (repeat, fold) in outcomes.held_out:
-                model[~tested] = outcomes.held_out[repeat, fold]
+            model = predictions.log_odds[repeat].copy()
+            if (repeat, fold) in predictions.inner_log_odds:
+                model[~tested] = predictions.inner_log_odds[repeat, fold]
             inputs = np.column_stack([by_visit, targets.visit_means(model)])
         trains = ~tested[firsts] & is_labelled[firsts]
         log_odds[repeat, tested] = _fitted(inputs, positive, trains, balanced)[visit[tested]]
-    scored_folds = splits.folds[:, outcomes.scored[outcomes.recordings.targets.first_rows()]]
-    return outcomes.participants.judged(outcomes.by_visit(log_odds), scored_folds)
+    scored_folds = splits.folds[
+        :, predictions.scored[predictions.by_recording.targets.first_rows()]
+    ]
+    return predictions.by_participant.with_log_odds(predictions.by_visit(log_odds), scored_folds)
 
 
-def _among_scored(outcomes: Outcomes) -> Splits:
-    once = outcomes.recipe.changed({"validation": {"repeats": 1}})
-    folds = np.full_like(outcomes.splits.folds, NEVER_TESTED)
-    folds[:, outcomes.scored] = cross_validation(outcomes.recordings.targets, once).folds
+def _among_scored(predictions: HeldOutPredictions) -> Splits:
+    once = predictions.recipe.changed({"validation": {"repeats": 1}})
+    folds = np.full_like(predictions.splits.folds, NEVER_TESTED)
+    folds[:, predictions.scored] = stratified_folds(predictions.by_recording.targets, once).folds
     return Splits("cross-validation", folds)
 
 

@@ -8,11 +8,11 @@ from scipy.special import expit
 from scipy.stats import binomtest
 from sklearn.metrics import roc_curve
 
+from pictale.arrays import Floats, Indices, Mask
 from pictale.evaluation import statistics
 from pictale.evaluation.intervals import Score
-from pictale.evaluation.outcomes import Outcomes
-from pictale.evaluation.panel import Panel
-from pictale.model.targets import Floats, Indices, Mask
+from pictale.evaluation.predictions import HeldOutPredictions
+from pictale.evaluation.scorer import Scorer
 
 Points = tuple[tuple[float, float], ...]
 _PEOPLE_A_BIN, _MOST_BINS = 15, 10
@@ -31,19 +31,19 @@ class Curves:
     """The measured score, and the estimate."""
 
 
-def curves(outcomes: Outcomes) -> Curves | None:
+def curves(predictions: HeldOutPredictions) -> Curves | None:
     """None unless both classes were scored."""
-    panel = outcomes.participants
-    positive = panel.targets.positive
+    scorer = predictions.by_participant
+    positive = scorer.targets.positive
     if len(set(positive)) < 2:
         return None
     everyone = np.ones((1, len(positive)))
-    counts = [statistics.counts(everyone, positive, each)[:, 0] for each in panel.predicted]
-    mmse = np.column_stack([panel.targets.mmse, outcomes.by_visit(outcomes.judgement.mmse).mean(0)])
+    counts = [statistics.counts(everyone, positive, each)[:, 0] for each in scorer.predicted]
+    mmse = np.column_stack([scorer.targets.mmse, predictions.by_visit(predictions.mmse).mean(0)])
     return Curves(
-        tuple(map(partial(_roc, positive), panel.log_odds, panel.folds)),
+        tuple(map(partial(_roc, positive), scorer.log_odds, scorer.folds)),
         tuple(np.mean(counts, axis=0).tolist()),
-        _calibration(panel),
+        _calibration(scorer),
         _points(mmse[~np.isnan(mmse).any(axis=1)]),
     )
 
@@ -61,8 +61,8 @@ def _roc(positive: Mask, log_odds: Floats, folds: Indices) -> Points:
     )
 
 
-def _calibration(panel: Panel) -> tuple[tuple[float, Score], ...]:
-    probability, positive = expit(panel.log_odds.mean(axis=0)), panel.targets.positive
+def _calibration(scorer: Scorer) -> tuple[tuple[float, Score], ...]:
+    probability, positive = expit(scorer.log_odds.mean(axis=0)), scorer.targets.positive
     bins = min(max(len(positive) // _PEOPLE_A_BIN, 3), _MOST_BINS, len(positive))
     points = []
     for rows in np.array_split(np.argsort(probability, kind="stable"), bins):

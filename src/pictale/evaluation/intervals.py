@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import brentq
 
-from pictale.model.targets import Floats, Indices
+from pictale.arrays import Floats, Indices
 
 RESAMPLES = 2000
 _AT_ONCE = 250

@@ -1,26 +1,27 @@
 """Every score of an evaluation: what `metrics.json` holds."""
 
+import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from pictale.cohort import Sides
+from pictale.arrays import Floats, Mask
+from pictale.corpora.classes import Classes
+from pictale.errors import counted
 from pictale.evaluation import statistics
 from pictale.evaluation.baselines import as_columns, baseline
+from pictale.evaluation.confounds import Shortcut, audit
 from pictale.evaluation.intervals import Score
-from pictale.evaluation.outcomes import Outcomes
-from pictale.evaluation.panel import FEWEST_IN_SUBGROUP, Panel, Scores
-from pictale.evaluation.shortcuts import Shortcut, audit
-from pictale.model.targets import Floats, Mask, Targets
-from pictale.recipe import ExpertName
+from pictale.evaluation.predictions import HeldOutPredictions
+from pictale.evaluation.scorer import FEWEST_IN_SUBGROUP, Scorer, Scores
+from pictale.io.results import Cell, Tabular
+from pictale.model.targets import Targets
 from pictale.records import Exclusion
 
-Covariate = Literal["age", "sex", "education", "mmse"]
-COVARIATES: tuple[Covariate, ...] = get_args(Covariate)
+COVARIATES = ("age", "sex", "education", "mmse")
 
 _ALWAYS_SUBGROUPS = ("language", "sex")
 _MOST_SUBGROUPS = 30
@@ -79,20 +80,22 @@ class AddedValue:
     brier_change: Score
 
 
-@dataclass(frozen=True)
-class Metrics(Results):
+@dataclass(frozen=True, repr=False)
+class Metrics(Tabular, Results):
+    """As a table, it has a row for each score of each group."""
+
     calibration_slope: Score
     majority: Scores
     """Of always naming the more common class, by participant."""
     subgroups: Mapping[str, Mapping[str, Results]]
     diagnoses: Mapping[str, Results]
     """Each positive label against the negative side, where there are several."""
-    experts: Mapping[ExpertName, ExpertScores]
+    experts: Mapping[str, ExpertScores]
     shortcuts: Mapping[str, Shortcut]
     mmse: MmseScores | None
     covariates: AddedValue | None
     leaky: Results | None = None
-    """With one person's recordings on both sides of the split. It is inflated."""
+    """With one person's recordings on both classes of the split. It is inflated."""
     excluded: tuple[Exclusion, ...] = ()
     """Recordings that could not be used."""
     set_aside: Mapping[str, int] = field(default_factory=dict)
@@ -100,34 +103,57 @@ class Metrics(Results):
     format: int = 1
 
     def to_json(self) -> bytes:
-        return TypeAdapter(Metrics).dump_json(self, indent=2, exclude_none=True)
+        return TypeAdapter(Metrics).dump_json(
+            self, indent=2, exclude_none=True, exclude={"manifest"}
+        )
+
+    @property
+    def gist(self) -> str:
+        auc = self.participant.auc
+        people = counted(self.counts.participants, "participant")
+        return f"AUC {auc.value:.2f} ({auc.low:.2f} to {auc.high:.2f}) in {people}"
+
+    def table_rows(self) -> Iterator[dict[str, Cell]]:
+        groups = {"all": {"all": self}, "diagnosis": self.diagnoses, **self.subgroups}
+        for column, members in groups.items():
+            for (group, each), unit in itertools.product(
+                members.items(), ("participant", "recording")
+            ):
+                for name, score in vars(getattr(each, unit)).items():
+                    yield {
+                        "column": column,
+                        "group": group,
+                        "unit": unit,
+                        "score": name,
+                        **vars(score),
+                    }
 
 
-def measure(outcomes: Outcomes, covariates: Sequence[Covariate] = ()) -> Metrics:
+def compute_metrics(predictions: HeldOutPredictions, covariates: Sequence[str] = ()) -> Metrics:
     """The scores of the tested recordings that have a label. Without any, all are NaN."""
-    participants = outcomes.participants
+    participants = predictions.by_participant
     slope = participants.draws_of(statistics.calibration_slope, participants.log_odds)
-    recordings, is_scored = outcomes.recordings, len(outcomes.scored) > 0
+    recordings, is_scored = predictions.by_recording, len(predictions.scored) > 0
     return Metrics(
         **vars(results(recordings)),
         calibration_slope=participants.bootstrap.score(slope, -np.inf, np.inf),
-        majority=_majority(outcomes).scores(),
+        majority=_majority(predictions).scores(),
         subgroups={
             column: {value: _subgroup(recordings, rows) for value, rows in each.items()}
-            for column, each in subgroups(outcomes).items()
+            for column, each in subgroups(predictions).items()
         },
         diagnoses={
             label: _subgroup(recordings, rows, beside=~recordings.targets.positive)
-            for label, rows in _diagnoses(outcomes).items()
+            for label, rows in _diagnoses(predictions).items()
         },
-        experts={name: _expert(outcomes, name) for name in outcomes.recipe.experts},
-        shortcuts=audit(outcomes),
-        mmse=_mmse(outcomes),
-        covariates=_added_value(outcomes, covariates) if covariates and is_scored else None,
+        experts={name: _expert(predictions, name) for name in predictions.recipe.experts},
+        shortcuts=audit(predictions),
+        mmse=_mmse(predictions),
+        covariates=_added_value(predictions, covariates) if covariates and is_scored else None,
     )
 
 
-def results(recordings: Panel) -> Results:
+def results(recordings: Scorer) -> Results:
     return Results(_counts(recordings.targets), recordings.by_visit().scores(), recordings.scores())
 
 
@@ -136,27 +162,27 @@ def _counts(targets: Targets) -> Counts:
     return Counts(people, len(targets), targets.people(True), targets.people(False), visits)
 
 
-def _subgroup(recordings: Panel, rows: Mask, beside: Mask | bool = False) -> Results:
+def _subgroup(recordings: Scorer, rows: Mask, beside: Mask | bool = False) -> Results:
     """One that is too small to score is still counted."""
     counts = _counts(recordings.targets.take(rows | beside))
     return replace(results(recordings.subgroup(rows, beside)), counts=counts)
 
 
-def _diagnoses(outcomes: Outcomes) -> dict[str, Mask]:
-    """Where the positive side has several labels, the scored cases with each."""
-    labels = [case.recording.label for case in outcomes.scored_cases]
+def _diagnoses(predictions: HeldOutPredictions) -> dict[str, Mask]:
+    """Where the positive side has several labels, the scored recordings with each."""
+    labels = [recording.label for recording in predictions.scored_recordings]
     members = {
-        name: np.array([Sides((name,), ()).of(label) is True for label in labels], dtype=bool)
-        for name in outcomes.sides.positive
+        name: np.array([Classes((name,), ()).of(label) is True for label in labels], dtype=bool)
+        for name in predictions.classes.positive
     }
     return {name: rows for name, rows in members.items() if rows.any() and len(members) > 1}
 
 
-def subgroups(outcomes: Outcomes) -> dict[str, dict[str, Mask]]:
-    """By column and value, which of the scored cases belong to each subgroup."""
-    recordings = [case.recording for case in outcomes.scored_cases]
-    asked_for = (*_ALWAYS_SUBGROUPS, *filter(None, [outcomes.splits.column]))
-    own_columns = [name for name, kind in outcomes.columns.items() if kind == "groups"]
+def subgroups(predictions: HeldOutPredictions) -> dict[str, dict[str, Mask]]:
+    """By column and value, which of the scored recordings belong to each subgroup."""
+    recordings = predictions.scored_recordings
+    asked_for = (*_ALWAYS_SUBGROUPS, *filter(None, [predictions.splits.column]))
+    own_columns = [name for name, kind in predictions.columns.items() if kind == "groups"]
     groups = {}
     for column in dict.fromkeys([*asked_for, *own_columns]):
         values = [each.group(column) for each in recordings]
@@ -172,46 +198,51 @@ def _names_groups(sizes: Iterable[int]) -> bool:
     return 2 <= len(sizes) <= _MOST_SUBGROUPS and sum(sizes) >= FEWEST_IN_SUBGROUP * len(sizes)
 
 
-def _majority(outcomes: Outcomes) -> Panel:
-    participants = outcomes.participants
+def _majority(predictions: HeldOutPredictions) -> Scorer:
+    participants = predictions.by_participant
     positive = participants.targets.positive
     odds = (positive.sum() + 2e-6) / ((~positive).sum() + 1e-6)  # A tie goes to the positives.
-    return participants.judged(np.full_like(participants.log_odds, np.log(odds)))
+    return participants.with_log_odds(np.full_like(participants.log_odds, np.log(odds)))
 
 
-def _expert(outcomes: Outcomes, name: ExpertName) -> ExpertScores:
-    alone = outcomes.judgement.alone[..., outcomes.recipe.experts.index(name)]
+def _expert(predictions: HeldOutPredictions, name: str) -> ExpertScores:
+    alone = predictions.alone[..., predictions.recipe.experts.index(name)]
     spoke = np.isfinite(alone).sum(axis=0) > 0
-    panel = outcomes.recordings.judged(np.nan_to_num(alone[:, outcomes.scored]))
-    panel = panel.subgroup(spoke[outcomes.scored]).by_visit()
-    abstained = int((~spoke[outcomes.splits.tested]).sum())
-    return ExpertScores(panel.score("auc"), panel.score("uar"), abstained)
+    scorer = predictions.by_recording.with_log_odds(np.nan_to_num(alone[:, predictions.scored]))
+    scorer = scorer.subgroup(spoke[predictions.scored]).by_visit()
+    abstained = int((~spoke[predictions.splits.tested]).sum())
+    return ExpertScores(scorer.score("auc"), scorer.score("uar"), abstained)
 
 
-def _mmse(outcomes: Outcomes) -> MmseScores | None:
-    if not len(outcomes.scored):
+def _mmse(predictions: HeldOutPredictions) -> MmseScores | None:
+    if not len(predictions.scored):
         return None
-    judgement, truth = outcomes.judgement, outcomes.participants.targets.mmse
-    errors = [outcomes.by_visit(each) - truth for each in (judgement.mmse, judgement.mmse_baseline)]
+    truth = predictions.by_participant.targets.mmse
+    errors = [
+        predictions.by_visit(each) - truth for each in (predictions.mmse, predictions.mmse_baseline)
+    ]
     known = np.isfinite(errors[0].sum(axis=0))
     if not known.any():
         return None
-    panel = outcomes.participants.take(known)
+    scorer = predictions.by_participant.take(known)
 
     def root_mean_square(weights: Floats, _: Mask, repeat: Floats) -> Floats:
         return np.sqrt(statistics.mean_square(weights, repeat))
 
-    ours, plain = (panel.draws_of(root_mean_square, each[:, known]) for each in errors)
-    score = panel.bootstrap.score
+    ours, plain = (scorer.draws_of(root_mean_square, each[:, known]) for each in errors)
+    score = scorer.bootstrap.score
     return MmseScores(score(ours, 0, 30), score(plain, 0, 30), score(ours - plain, -30, 30))
 
 
-def _added_value(outcomes: Outcomes, names: Sequence[Covariate]) -> AddedValue:
+def _added_value(predictions: HeldOutPredictions, names: Sequence[str]) -> AddedValue:
     columns = np.column_stack(
-        [as_columns([getattr(case.recording, name) for case in outcomes.cases]) for name in names]
+        [
+            as_columns([getattr(recording, name) for recording in predictions.recordings])
+            for name in names
+        ]
     )
-    alone = baseline(outcomes, columns, balanced=False)
-    joined = baseline(outcomes, columns, balanced=False, with_model=True)
+    alone = baseline(predictions, columns, balanced=False)
+    joined = baseline(predictions, columns, balanced=False, with_model=True)
     return AddedValue(
         tuple(names),
         alone.score("auc"),

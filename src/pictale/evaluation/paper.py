@@ -4,19 +4,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pictale.recipe import DEFAULT, PAPER, ExpertName, Recipe
+from pictale.errors import InputError
+from pictale.recipe import DEFAULT, PAPER, Recipe
 
 TableName = Literal["2", "3", "encoders"]
 TABLES: tuple[TableName, ...] = ("2", "3", "encoders")
 WITHOUT_PRODUCT, WITH_PRODUCT = "z_M", "z_M + PoE"
 
-_MODALITIES: dict[str, tuple[ExpertName, ...]] = {
+_MODALITIES: dict[str, tuple[str, ...]] = {
     "z_S": ("speech",),
     "z_A": ("acoustic",),
     "z_T": ("text",),
     "z_M": ("speech", "acoustic", "text"),
 }
-ENCODERS: dict[str, tuple[ExpertName, str | None]] = {
+ENCODERS: dict[str, tuple[str, str | None]] = {
     "BERT": ("text", None),
     "RoBERTa": ("text", "FacebookAI/roberta-base"),
     "XLM-R": ("text", "FacebookAI/xlm-roberta-base"),
@@ -74,11 +75,14 @@ class Variant:
 
 def variants(recipe: Recipe, encoders: Mapping[str, str]) -> Iterator[Variant]:
     """Every row, as a change to `recipe`. `encoders` replaces some of Figure 2's models."""
+    chosen = {name.casefold(): model for name, model in encoders.items()}
+    if unknown := [name for name in encoders if name.casefold() not in map(str.casefold, ENCODERS)]:
+        raise InputError(f"--encoder names '{unknown[0]}': choose from {', '.join(ENCODERS)}")
     yield from _table("2", _TABLE_2, recipe)
     yield from _table("3", _TABLE_3, recipe)
     built_in = PAPER if recipe.training.fine_tune else DEFAULT
     for name, (expert, usual) in ENCODERS.items():
-        model = encoders.get(name) or usual or getattr(built_in, expert).encoder
+        model = chosen.get(name.casefold()) or usual or getattr(built_in, expert).encoder
         own = recipe.changed({expert: {"encoder": model}})
         yield Variant("encoders", name, _with(own, (expert,), []), None)
         contrasted = _with(own, (expert,), ["CL"])
@@ -100,7 +104,7 @@ def _table(
         yield Variant(table, name, changed, baseline, published, gain)
 
 
-def _with(recipe: Recipe, experts: tuple[ExpertName, ...], additions: list[str]) -> Recipe:
+def _with(recipe: Recipe, experts: tuple[str, ...], additions: list[str]) -> Recipe:
     weight = recipe.loss.contrastive_weight or DEFAULT.loss.contrastive_weight
     return recipe.changed(
         {

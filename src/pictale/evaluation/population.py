@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
 
-from pictale.case import Case
-from pictale.records import Recording
+from pictale.corpora.cohort import Cohort
+from pictale.records import Recording, grouped
 
 Stage = Literal["listed", "set aside", "excluded", "analysed"]
 NO_LABEL = "no label"
@@ -44,7 +44,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Step:
+class FlowStep:
     """One line of the flow of participants."""
 
     stage: Stage
@@ -53,33 +53,49 @@ class Step:
     """Participants, and recordings."""
 
 
-def describe(cases: Sequence[Case]) -> dict[str, Group]:
+def describe(recordings: Sequence[Recording]) -> dict[str, Group]:
     """A group for each label. A person is described as at their first visit with that label."""
-    in_order = sorted(cases, key=lambda case: case.recording.visit_order)
+    in_order = sorted(recordings, key=lambda recording: recording.visit_order)
     return {
-        label: _group([case for case in in_order if _label(case.recording) == label])
-        for label in sorted({_label(case.recording) for case in cases})
+        label: _group([recording for recording in in_order if _label(recording) == label])
+        for label in sorted({_label(recording) for recording in recordings})
     }
 
 
-def step(stage: Stage, recordings: Sequence[Recording], reason: str = "") -> Step:
+def flow(cohort: Cohort, analysed: Sequence[Recording]) -> tuple[FlowStep, ...]:
+    """From all who were listed to those who were analysed."""
+    reasons = {each.recording: each.reason for each in cohort.set_aside}
+    set_aside = grouped(cohort.listed.recordings, lambda each: reasons.get(each.name, ""))
+    kept = {each.name for each in analysed}
+    excluded = [each for each in cohort.recordings if each.name not in kept]
+    return (
+        _step("listed", cohort.listed.recordings),
+        *(_step("set aside", members, reason) for reason, members in set_aside.items() if reason),
+        *([_step("excluded", excluded, "could not be used")] if excluded else []),
+        _step("analysed", analysed),
+    )
+
+
+def _step(stage: Stage, recordings: Sequence[Recording], reason: str = "") -> FlowStep:
     sizes = Counter(map(_label, recordings))
     people = Counter(label for label, _ in {(_label(each), each.person) for each in recordings})
-    return Step(stage, reason, {label: (people[label], sizes[label]) for label in sorted(sizes)})
+    return FlowStep(
+        stage, reason, {label: (people[label], sizes[label]) for label in sorted(sizes)}
+    )
 
 
-def _group(cases: Sequence[Case]) -> Group:
-    people = {case.recording.person: case.recording for case in reversed(cases)}.values()
+def _group(recordings: Sequence[Recording]) -> Group:
+    people = {recording.person: recording for recording in reversed(recordings)}.values()
     return Group(
         len(people),
-        len(cases),
+        len(recordings),
         {
             name: Summary.of(getattr(each, name) for each in people)
             for name in ("age", "education", "mmse")
         },
         {name: Counter(each.group(name) for each in people) for name in ("sex", "language")},
-        Summary.of(case.duration for case in cases),
-        Summary.of(case.time_removed for case in cases if case.duration),
+        Summary.of(recording.duration for recording in recordings),
+        Summary.of(recording.time_removed for recording in recordings if recording.duration),
     )
 
 

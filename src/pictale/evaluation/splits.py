@@ -6,13 +6,18 @@ from typing import Literal
 
 import numpy as np
 
+from pictale.arrays import Indices, Mask
+from pictale.corpora.cohort import Cohort
+from pictale.corpora.headers import column_named
 from pictale.errors import InputError
+from pictale.extractors.dataset import Dataset
 from pictale.model.folds import assign_folds, most_folds
-from pictale.model.targets import Indices, Mask, Targets, numbered
+from pictale.model.targets import Targets, numbered
 from pictale.recipe import Recipe
 from pictale.records import Recording
 
 NEVER_TESTED = -1
+_FEW_A_FOLD = 5
 
 
 @dataclass(frozen=True)
@@ -35,14 +40,19 @@ class Splits:
     def tested(self) -> Indices:
         return np.flatnonzero(self.folds[0] != NEVER_TESTED)
 
+    @property
+    def trained(self) -> Mask:
+        """The recordings that some fold trains on."""
+        return np.asarray((self.folds[0] == NEVER_TESTED) | (self.count > 1))
+
     def __iter__(self) -> Iterator[tuple[int, int, Mask]]:
         """Each repeat and fold, with the recordings that it tests. The rest train."""
         for repeat, folds in enumerate(self.folds):
-            for fold in range(self.count):
-                yield repeat, fold, folds == fold
+            for number in range(self.count):
+                yield repeat, number, folds == number
 
 
-def cross_validation(targets: Targets, recipe: Recipe) -> Splits:
+def stratified_folds(targets: Targets, recipe: Recipe) -> Splits:
     """Stratified folds, and fewer of them where a class is too small for each to hold some."""
     count = min(recipe.validation.folds, most_folds(targets))
     repeats = range(recipe.validation.repeats)
@@ -50,7 +60,7 @@ def cross_validation(targets: Targets, recipe: Recipe) -> Splits:
     return _trainable(Splits("cross-validation", np.array(folds)), targets)
 
 
-def hold_out(recordings: Sequence[Recording], targets: Targets, column: str) -> Splits:
+def held_out_groups(recordings: Sequence[Recording], targets: Targets, column: str) -> Splits:
     """A fold for each value of a column, such as each site."""
     if not any(each.group(column) for each in recordings):
         raise InputError(f"--hold-out needs a {column} column that names groups, as site does")
@@ -70,6 +80,33 @@ def hold_out(recordings: Sequence[Recording], targets: Targets, column: str) -> 
     return _trainable(Splits("hold-out", folds[None], column), targets, sorted({*values.values()}))
 
 
+def make_splits(
+    cohort: Cohort, recordings: Sequence[Recording], recipe: Recipe, hold_out: str | None
+) -> Splits:
+    """The folds of a cohort's usable recordings: by a column to `hold_out`, or else at random."""
+    targets = Targets.of(recordings, cohort.classes)
+    if not hold_out:
+        return stratified_folds(targets, recipe)
+    return held_out_groups(recordings, targets, column_named(cohort, hold_out))
+
+
+def remarks(splits: Splits, dataset: Dataset, recipe: Recipe) -> Iterator[str]:
+    """What a reader should know of how a dataset was split and trained on."""
+    asked, people = recipe.validation.folds, len({each.person for each in dataset.recordings})
+    if splits.kind == "cross-validation" and splits.count < asked:
+        yield (
+            f"The smaller class has {splits.count} participants, too few for {asked} folds, so "
+            f"{splits.count} folds were used."
+        )
+    if splits.kind == "cross-validation" and people * splits.repeats < _FEW_A_FOLD * splits.count:
+        yield (
+            "Each fold tests few people, so the AUC rests on few pairs of them. --repeats 5 gives a "
+            "steadier value."
+        )
+    if recipe.loss.contrastive_weight and len(set(dataset.features.pictures) - {None}) < 2:
+        yield "The study names fewer than two pictures, so the contrastive loss is off."
+
+
 def train_then_test(training: int, testing: int) -> Splits:
     """The first recordings train, if there are any, and the rest are tested."""
     folds = np.repeat([NEVER_TESTED, 0], [training, testing])
@@ -77,8 +114,8 @@ def train_then_test(training: int, testing: int) -> Splits:
 
 
 def _trainable(splits: Splits, targets: Targets, names: Sequence[str] = ()) -> Splits:
-    for _, fold, tested in splits:
+    for _, number, tested in splits:
         if len(set(targets.positive[~tested])) < 2:
-            leaving = f"{splits.column} {names[fold]}" if names else f"fold {fold + 1}"
+            leaving = f"{splits.column} {names[number]}" if names else f"fold {number + 1}"
             raise InputError(f"leaving out {leaving} leaves a single class to train on")
     return splits

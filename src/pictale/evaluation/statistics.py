@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit
 
-from pictale.model.targets import Floats, Indices, Mask
+from pictale.arrays import Floats, Indices, Mask
 
 _NEWTON_STEPS = 10
 

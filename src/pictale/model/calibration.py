@@ -1,4 +1,4 @@
-"""Weighs the experts by how they did on people new to them, which calibrates their product."""
+"""Stacking and Platt scaling: weighs the experts by how they did on people new to them."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,8 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from pictale.arrays import Floats
 from pictale.model.scaling import Centres, Languages
-from pictale.model.targets import Floats, Targets
+from pictale.model.targets import Targets
 
 _LEAST_SPREAD = 0.05
 """In log-odds. A product that barely moves must not have its noise magnified."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pictale.model.targets import Indices, Targets
+from pictale.arrays import Indices
+from pictale.model.targets import Targets
 from pictale.recipe import Recipe
 
 
@@ -24,5 +25,5 @@ def assign_folds(targets: Targets, count: int, *seed: int) -> Indices:
 
 
 def inner_fold_count(targets: Targets, recipe: Recipe) -> int:
-    """How many learners a model of these recordings has. With one, it is not calibrated."""
+    """How many members a model of these recordings has. With one, it is not calibrated."""
     return max(min(recipe.training.inner_folds, most_folds(targets)), 1)

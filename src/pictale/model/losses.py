@@ -7,11 +7,11 @@ from torch import Tensor
 from torch.nn.functional import nll_loss, normalize
 
 from pictale.model.network import product_of_experts
-from pictale.recipe import Loss
+from pictale.recipe import LossSettings
 
 
 def classification_loss(
-    factors: Tensor, positive: Tensor, weights: Tensor, settings: Loss
+    factors: Tensor, positive: Tensor, weights: Tensor, settings: LossSettings
 ) -> Tensor:
     """The cross-entropy of the product and, by `settings.alone`, that of each factor by itself.
 
@@ -26,7 +26,7 @@ def classification_loss(
     return (1 - settings.alone) * together + settings.alone * alone
 
 
-def contrastive_loss(hidden: Tensor, pictures: Tensor, settings: Loss) -> Tensor:
+def contrastive_loss(hidden: Tensor, pictures: Tensor, settings: LossSettings) -> Tensor:
     """Eq. 1, as a mean over the anchors that have both a positive and a negative.
 
     A row whose picture is -1 takes no part.
@@ -47,7 +47,7 @@ def contrastive_loss(hidden: Tensor, pictures: Tensor, settings: Loss) -> Tensor
 
 
 def total_loss(
-    classification: Tensor, described: Iterable[tuple[Tensor, Tensor]], settings: Loss
+    classification: Tensor, described: Iterable[tuple[Tensor, Tensor]], settings: LossSettings
 ) -> Tensor:
     """Eq. 5. `described` holds the hidden layer and pictures of each expert that takes Eq. 1."""
     if settings.contrastive_weight == 0:

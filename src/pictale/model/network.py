@@ -7,8 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, log_softmax
 
-from pictale import recipe
-from pictale.recipe import JOINT, ExpertName
+from pictale.recipe import JOINT, NetworkSettings
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class Opinions:
 
     factors: Tensor
     """The class log-probabilities that the product multiplies: recordings × factors × 2."""
-    hidden: dict[ExpertName, Tensor]
+    hidden: dict[str, Tensor]
     """Each expert's hidden layer, which is zero where it abstains."""
 
 
@@ -40,9 +39,7 @@ class Network(nn.Module):
     expert. Those blocks are the experts' own first layers, so Eq. 1 shapes either kind of head.
     """
 
-    def __init__(
-        self, widths: Mapping[ExpertName, int], settings: recipe.Network, seed: int
-    ) -> None:
+    def __init__(self, widths: Mapping[str, int], settings: NetworkSettings, seed: int) -> None:
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
 
@@ -57,33 +54,29 @@ class Network(nn.Module):
         self.experts = tuple(widths)
         factors = {"product": self.experts, "concat": (JOINT,), "both": (*self.experts, JOINT)}
         self.factors: tuple[str, ...] = factors[settings.fusion]
-        self.first = nn.ModuleDict(
-            {name: layer(width, settings.hidden, True) for name, width in widths.items()}
-        )
-        self.last = nn.ModuleDict({name: layer(settings.hidden, 2, False) for name in self.factors})
+        self.first = nn.ModuleList(layer(width, settings.hidden, True) for width in widths.values())
+        self.last = nn.ModuleList(layer(settings.hidden, 2, False) for _ in self.factors)
 
-    def forward(
-        self, vectors: Mapping[ExpertName, Tensor], present: Mapping[ExpertName, Tensor]
-    ) -> Opinions:
+    def forward(self, vectors: Mapping[str, Tensor], present: Mapping[str, Tensor]) -> Opinions:
         blocks = {
-            name: self.first[name](vectors[name]) * present[name][:, None] for name in self.experts
+            name: layer(vectors[name]) * present[name][:, None]
+            for name, layer in zip(self.experts, self.first, strict=True)
         }
         hidden = {name: torch.tanh(block) for name, block in blocks.items()}
         logits = [
-            self.last[name](hidden[name]) * present[name][:, None]  # Zeros are a uniform opinion.
-            for name in self.experts
-            if name in self.factors
+            layer(torch.stack([*blocks.values()]).sum(dim=0).tanh())
+            if name == JOINT
+            else layer(hidden[name]) * present[name][:, None]  # Zeros are a uniform opinion.
+            for name, layer in zip(self.factors, self.last, strict=True)
         ]
-        if JOINT in self.factors:
-            logits.append(self.last[JOINT](torch.stack([*blocks.values()]).sum(dim=0).tanh()))
         return Opinions(log_softmax(torch.stack(logits, dim=1), dim=-1), hidden)
 
     def log_odds(
-        self, vectors: Mapping[ExpertName, Tensor], present: Mapping[ExpertName, Tensor]
+        self, vectors: Mapping[str, Tensor], present: Mapping[str, Tensor]
     ) -> tuple[Tensor, Tensor]:
         """Of each factor, and of each expert when the others abstain. An abstention is NaN."""
 
-        def factors_given(experts: Collection[ExpertName]) -> Tensor:
+        def factors_given(experts: Collection[str]) -> Tensor:
             heard = {name: mask & (name in experts) for name, mask in present.items()}
             return torch.diff(self(vectors, heard).factors).squeeze(-1)
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import lsq_linear
 from sklearn.linear_model import RidgeCV
 
-from pictale.model.targets import Floats, Targets
-from pictale.recipe import ExpertName
+from pictale.arrays import Floats
+from pictale.model.targets import Targets
 
 FEWEST_SCORES = 8
 _PENALTIES = np.logspace(-1, 3, 9)
@@ -20,13 +20,13 @@ _PENALTIES = np.logspace(-1, 3, 9)
 class Regression:
     """A ridge regression for each expert, weighted by how it did on people left out of it."""
 
-    weights: Mapping[ExpertName, tuple[float, ...]]
+    weights: Mapping[str, tuple[float, ...]]
     intercept: float
     baseline: float
     """The training mean, which is the estimate to beat."""
 
     @classmethod
-    def fit(cls, vectors: Mapping[ExpertName, Floats], targets: Targets) -> Self | None:
+    def fit(cls, vectors: Mapping[str, Floats], targets: Targets) -> Self | None:
         """None if too few people have a score."""
         visits = targets.by_visit()
         scored = np.flatnonzero(~np.isnan(visits.mmse))
@@ -51,7 +51,7 @@ class Regression:
             baseline,
         )
 
-    def estimate(self, vectors: Mapping[ExpertName, Floats]) -> Floats:
+    def estimate(self, vectors: Mapping[str, Floats]) -> Floats:
         parts = [vectors[name] @ weights for name, weights in self.weights.items()]
         return np.asarray(np.clip(self.intercept + np.sum(parts, axis=0), 0, 30))
 

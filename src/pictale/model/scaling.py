@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from pictale.model.outliers import WILD, robust_distances
-from pictale.model.targets import Floats
+from pictale.arrays import Floats
+from pictale.corpora.outliers import WILD, robust_distances
 
 Languages = Sequence[str | None]
 _FURTHEST = 4.0

@@ -12,19 +12,24 @@ import safetensors.torch
 import torch
 from pydantic import TypeAdapter
 
-from pictale.cache import file_digest, fingerprint
-from pictale.cohort import Sides
+from pictale.corpora.classes import Classes
 from pictale.errors import InputError, first_line
-from pictale.extractors import extraction
 from pictale.extractors.encoders import EncoderSpec
-from pictale.model.decision import Decision
+from pictale.extractors.registry import available, find_extractor
+from pictale.io.files import file_digest
+from pictale.io.outputs import Output
 from pictale.model.detector import Detector
-from pictale.model.learner import Learner
-from pictale.model.preparation import Preparation
-from pictale.model.reference import Reference
+from pictale.model.ensemble import EnsembleMember
+from pictale.model.migration import from_format_1
+from pictale.model.preprocessing import Preprocessor
+from pictale.model.profile import TrainingProfile
 from pictale.model.regression import Regression
-from pictale.pretrained import fetch
-from pictale.recipe import ExpertName, load_recipe
+from pictale.model.threshold import Decision
+from pictale.recipe import Recipe, load_recipe
+from pictale.runtime.cache import fingerprint
+from pictale.runtime.devices import torch_device
+from pictale.runtime.executor import Executor
+from pictale.runtime.pretrained import fetch
 
 FORMAT = 2
 INDEX, RECIPE, WEIGHTS = "model.json", "recipe.toml", "weights.safetensors"
@@ -35,10 +40,21 @@ FIRST_RECIPE = Path(__file__).with_name("first_recipe.toml")
 @dataclass(frozen=True)
 class Model:
     detector: Detector
-    sides: Sides
-    reference: Reference
-    table_columns: tuple[str, ...]
+    classes: Classes
+    profile: TrainingProfile
+    versions: Mapping[str, int]
+    """Of each expert's extractor, when the model was trained."""
     is_synthetic: bool
+
+    @property
+    def changes(self) -> list[str]:
+        """What a user must be told of extractors that have changed since."""
+        return [
+            f"The {name} extractor has version {now}, and the model was trained with version "
+            f"{version}. Its values may have moved, so train the model again if you can."
+            for name, version in self.versions.items()
+            if (now := find_extractor(name).version) != version
+        ]
 
 
 @dataclass(frozen=True)
@@ -60,15 +76,14 @@ class _Encoder:
 @dataclass(frozen=True)
 class _Index:
     format: int
-    features: tuple[int, ...]
-    sides: Sides
+    extractors: Mapping[str, int]
+    classes: Classes
     is_synthetic: bool
-    table_columns: tuple[str, ...]
-    learners: int
-    shape: Mapping[ExpertName, int | tuple[_Encoder, ...]]
+    members: int
+    shape: tuple[tuple[str, int | tuple[_Encoder, ...]], ...]
     decision: Decision
-    reference: Reference
-    preparation: Preparation
+    profile: TrainingProfile
+    preprocessor: Preprocessor
     regression: Regression | None
 
 
@@ -78,24 +93,23 @@ _ADAPTER = TypeAdapter(_Index)
 def model_files(model: Model) -> dict[str, bytes]:
     """The content of a model's folder, by file name."""
     detector = model.detector
-    shape = {
-        name: part if isinstance(part, int) else tuple(map(_Encoder.of, part))
-        for name, part in detector.learners[0].shape.items()
-    }
+    shape = tuple(
+        (name, part if isinstance(part, int) else tuple(map(_Encoder.of, part)))
+        for name, part in detector.members[0].shape.items()
+    )
     index = _Index(
         FORMAT,
-        extraction.VERSION,
-        model.sides,
+        model.versions,
+        model.classes,
         model.is_synthetic,
-        model.table_columns,
-        len(detector.learners),
+        len(detector.members),
         shape,
         detector.decision,
-        model.reference,
-        detector.preparation,
+        model.profile,
+        detector.preprocessor,
         detector.regression,
     )
-    weights = torch.nn.ModuleList(detector.learners).state_dict()
+    weights = torch.nn.ModuleList(detector.members).state_dict()
     tensors = safetensors.torch.save({name: x.cpu().contiguous() for name, x in weights.items()})
     recipe, content = detector.recipe.to_toml(), json.loads(_ADAPTER.dump_json(index))
     content["digests"] = _digests(
@@ -110,21 +124,36 @@ def _digests(index: dict[str, Any], recipe: dict[str, Any], weights: str) -> dic
     return {INDEX: fingerprint(index), RECIPE: fingerprint(recipe), WEIGHTS: weights}
 
 
-def load_model(folder: Path, device: torch.device) -> Model:
+def load_model(
+    folder: Path, executor: Executor, prevalence: float | None = None, asr: str | None = None
+) -> Model:
+    """The model, for a clinic's own `prevalence` and with another transcriber if those are given."""
+    if prevalence is not None and not 0 < prevalence < 1:
+        raise InputError(f"--prevalence is {prevalence:g}, but must lie between 0 and 1, as 0.15")
     for name in (INDEX, RECIPE, WEIGHTS):
         if not (folder / name).is_file():
-            raise InputError(f"{folder} has no {name}: give a folder that `pictale train` wrote")
+            raise InputError(f"has no {name}: give a folder that `pictale train` wrote", folder)
+    device = torch_device(executor.device, executor.jobs)
     try:
-        return _load(folder, device)
+        index, recipe, weights = _read(folder)
+        shape = {
+            name: part if isinstance(part, int) else tuple(map(_Encoder.spec, part))
+            for name, part in index.shape
+        }
+        members = tuple(
+            EnsembleMember(shape, recipe.network, recipe.seed) for _ in range(index.members)
+        )
+        torch.nn.ModuleList(members).to(device).eval().load_state_dict(weights)
     except (ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
-        raise damaged(folder, first_line(error)) from error
+        cause = first_line(error)
+        raise InputError(f"the model in {folder} is damaged ({cause}): copy it again") from error
+    recipe = recipe.changed({"transcription": {"model": asr}} if asr else {})
+    decision = index.decision if prevalence is None else index.decision.assuming(prevalence)
+    detector = Detector(recipe, index.preprocessor, members, decision, index.regression)
+    return Model(detector, index.classes, index.profile, index.extractors, index.is_synthetic)
 
 
-def damaged(folder: Path, cause: str) -> InputError:
-    return InputError(f"the model in {folder} is damaged ({cause}): copy it again")
-
-
-def _load(folder: Path, device: torch.device) -> Model:
+def _read(folder: Path) -> tuple[_Index, Recipe, dict[str, torch.Tensor]]:
     content = json.loads((folder / INDEX).read_bytes())
     if content["format"] > FORMAT:
         raise InputError(
@@ -132,25 +161,21 @@ def _load(folder: Path, device: torch.device) -> Model:
             f"{FORMAT}: upgrade pictale"
         )
     settings = tomllib.loads((folder / RECIPE).read_text(encoding="utf-8-sig"))
-    if content["format"] > 1:  # Format 1 has no digests.
+    if content["format"] > 1:
         recorded = content.pop("digests")
-        for name, digest in _digests(content, settings, file_digest(folder / WEIGHTS)).items():
-            if digest != recorded[name]:
-                raise ValueError(f"{name} is not the file that was saved with it")
-    index = _ADAPTER.validate_python(content)
-    if index.features != extraction.VERSION:
-        raise InputError(
-            f"the model in {folder} was trained on features of version {index.features}, and this "
-            f"pictale measures version {extraction.VERSION}: use the pictale that its card names"
-        )
+        digests = _digests(content, settings, file_digest(folder / WEIGHTS))
+        changed = [name for name in digests if digests[name] != recorded[name]]
+    else:  # It holds no digests, but the folder's own record may have come with it.
+        changed = [WEIGHTS] * Output(folder, "train").has_changed(WEIGHTS)
+    if changed:
+        raise ValueError(f"{changed[0]} is not the file that was saved with it")
     recipe = load_recipe(FIRST_RECIPE).changed(settings, str(folder / RECIPE))
-    shape = {
-        name: part if isinstance(part, int) else tuple(map(_Encoder.spec, part))
-        for name, part in index.shape.items()
-    }
-    learners = tuple(Learner(shape, recipe.network, recipe.seed) for _ in range(index.learners))
-    together = torch.nn.ModuleList(learners)
-    together.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
-    together.to(device).eval()
-    detector = Detector(recipe, index.preparation, learners, index.decision, index.regression)
-    return Model(detector, index.sides, index.reference, index.table_columns, index.is_synthetic)
+    weights = safetensors.torch.load_file(folder / WEIGHTS)
+    if content["format"] == 1:
+        content, weights = from_format_1(content, weights, recipe)
+    if lacking := [name for name in recipe.experts if name not in available()]:
+        raise InputError(
+            f"the model in {folder} needs the extractor '{lacking[0]}', which is not installed: "
+            "install the package that has it, or register it before you load the model"
+        )
+    return _ADAPTER.validate_python(content), recipe, weights

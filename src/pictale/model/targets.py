@@ -5,15 +5,11 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pictale.cohort import Sides
+from pictale.arrays import Floats, Indices, Mask
+from pictale.corpora.classes import Classes
 from pictale.records import Recording
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -31,10 +27,10 @@ class Targets:
     """NaN where it is not known."""
 
     @classmethod
-    def of(cls, recordings: Sequence[Recording], sides: Sides) -> Self:
+    def of(cls, recordings: Sequence[Recording], classes: Classes) -> Self:
         pictures = [each.stimulus or "" for each in recordings]
         return cls(
-            np.array([sides.of(each.label) is True for each in recordings], dtype=bool),
+            np.array([classes.of(each.label) is True for each in recordings], dtype=bool),
             numbered([each.person for each in recordings]),
             numbered([(each.person, each.visit or "") for each in recordings]),
             numbered([each.language or "" for each in recordings]),

@@ -7,16 +7,17 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from pictale.evaluation.ablation import EVERYONE, UNITS, Ablation, Embedding, Row, Unit
+from pictale.errors import counted
+from pictale.evaluation.ablation import EVERYONE, UNITS, Ablation, AblationRow, Embedding, Unit
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.paper import TABLES, TableName
+from pictale.io.results import rows_to_csv
 from pictale.report.drawing import ACCENT, MUTED, svg
 from pictale.report.methods import protocol
 from pictale.report.pages import render
 from pictale.report.privacy import named_files, public_notes
-from pictale.report.table import Entry, Table
-from pictale.report.wording import UNKNOWN, counted, group_name, listed, number, signed
-from pictale.spreadsheets import Cell, to_csv
+from pictale.report.table import Entry, ReportTable
+from pictale.report.wording import UNKNOWN, group_name, listed, number, signed
 
 _METRICS = {"uar": "UAR", "f1": "F1"}
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
@@ -49,7 +50,7 @@ def ablation_files(ablation: Ablation) -> dict[str, str]:
     is_synthetic = ablation.provenance.is_synthetic
     return {
         "recipe.toml": ablation.provenance.recipe.to_toml(),
-        "ablation.csv": _csv(ablation),
+        "ablation.csv": rows_to_csv(ablation.table_rows()),
         **named_files(ablation.provenance, ablation.excluded),
         **{f"tables/table-{name}.tex": each.latex(is_synthetic) for name, each in tables.items()},
         **{f"figures/{name}.svg": figure for name, figure in figures.items()},
@@ -73,7 +74,7 @@ def headline(ablation: Ablation) -> str:
     return f"{tried}, these change UAR by recording by more than noise: {listed(clear)}."
 
 
-def _rows(ablation: Ablation, table: TableName) -> list[Row]:
+def _rows(ablation: Ablation, table: TableName) -> list[AblationRow]:
     return [row for row in ablation.rows if row.variant.table == table]
 
 
@@ -81,10 +82,12 @@ def _percent(score: Score) -> Score:
     return Score(*(100 * each for each in astuple(score)))
 
 
-def _scores(ablation: Ablation, rows: Sequence[Row], unit: Unit, metric: str) -> Table:
+def _scores(
+    ablation: Ablation, rows: Sequence[AblationRow], unit: Unit, metric: str
+) -> ReportTable:
     groups, place = ablation.groups, list(_METRICS).index(metric)
 
-    def lines(row: Row) -> Iterator[tuple[Entry, ...]]:
+    def lines(row: AblationRow) -> Iterator[tuple[Entry, ...]]:
         variant = row.variant
         if row.not_run:
             yield variant.name, "not run", *[""] * len(groups)
@@ -107,41 +110,17 @@ def _scores(ablation: Ablation, rows: Sequence[Row], unit: Unit, metric: str) ->
     )
     body: list[tuple[Entry, ...]] = [line for row in rows for line in lines(row)]
     quiet = frozenset(index for index, line in enumerate(body) if line[0] == "published")
-    return Table((f"{_METRICS[metric]}, %", *titles, "Gain"), body, quiet=quiet, form=_PERCENT)
+    return ReportTable(
+        (f"{_METRICS[metric]}, %", *titles, "Gain"), body, quiet=quiet, form=_PERCENT
+    )
 
 
-def _gaps(ablation: Ablation) -> Table:
+def _gaps(ablation: Ablation) -> ReportTable:
     rows: list[tuple[Entry, ...]] = [
         (f"By {gap.column}", *map(_percent, (gap.without_product, gap.with_product, gap.change)))
         for gap in ablation.gaps
     ]
-    return Table(("Gap in UAR, points", "z_M", "z_M + PoE", "Change"), rows, form=_PERCENT)
-
-
-def _csv(ablation: Ablation) -> str:
-    scores = ("uar", "f1", "uar_gain", "f1_gain")
-    header = (
-        *("table", "row", "unit", "group"),
-        *(name + end for name in scores for end in ("", "_low", "_high")),
-        *("baseline", "published_uar", "published_f1", "not_run"),
-    )
-
-    def line(row: Row, unit: Unit, group: str) -> Iterator[Cell]:
-        variant, cell = row.variant, row.cells.get((unit, group))
-        yield from (variant.table, variant.name, unit, group)
-        yield from (x for name in scores for x in astuple(getattr(cell, name, Score())))
-        published = (
-            variant.published.get(group)
-            if ablation.shows_published and unit == "recording"
-            else None
-        )
-        yield variant.baseline
-        yield from (round(each / 100, 3) for each in published) if published else (None, None)
-        yield row.not_run
-
-    return to_csv(
-        header, (line(r, unit, g) for r in ablation.rows for unit in UNITS for g in ablation.groups)
-    )
+    return ReportTable(("Gap in UAR, points", "z_M", "z_M + PoE", "Change"), rows, form=_PERCENT)
 
 
 def _figures(ablation: Ablation) -> Iterator[tuple[str, str]]:
@@ -154,7 +133,7 @@ def _figures(ablation: Ablation) -> Iterator[tuple[str, str]]:
         yield name, svg(partial(_embedding, each), is_synthetic)
 
 
-def _encoders(rows: Sequence[Row], metric: str, axes: Axes) -> None:
+def _encoders(rows: Sequence[AblationRow], metric: str, axes: Axes) -> None:
     plain, contrasted = rows[::2], rows[1::2]
     for own, shift, colour, label in (
         (plain, -0.15, MUTED, "without CL"),

@@ -1,17 +1,18 @@
 """The files of an evaluation, and the card of a model."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
-from pictale.evaluation.result import Evaluation, Tested
-from pictale.evaluation.shortcuts import AUDITED, SHORTCUTS
+from pictale.evaluation.confounds import AUDITED, SHORTCUTS
+from pictale.evaluation.scoring import Evaluation
+from pictale.io.results import rows_to_csv
 from pictale.report.figures import figures
 from pictale.report.methods import heard_experts, methods, protocol
 from pictale.report.pages import render
 from pictale.report.privacy import named_files, public_notes
+from pictale.report.submission import CHALLENGE, submission_files
 from pictale.report.summary import summary
 from pictale.report.tables import tables
-from pictale.spreadsheets import to_csv
 
 _ANONYMOUS_SUBGROUPS = ("language", "sex")
 
@@ -19,10 +20,11 @@ _ANONYMOUS_SUBGROUPS = ("language", "sex")
 def evaluation_files(evaluation: Evaluation) -> dict[str, str | bytes]:
     """By name. The report comes last."""
     all_tables, all_figures = tables(evaluation), figures(evaluation)
-    header = [field.name for field in fields(Tested)]
-    if all(each.mmse_estimate is None for each in evaluation.predictions):
-        header.remove("mmse_estimate")
-    rows = ([getattr(each, name) for name in header] for each in evaluation.predictions)
+    is_challenge = evaluation.provenance.layout == CHALLENGE and evaluation.splits.kind in (
+        "test",
+        "model",
+    )
+    answers = [(x.recording, x.predicted, x.mmse_estimate) for x in evaluation.predictions]
     heard = heard_experts(evaluation)
     page = render(
         "evaluation.html",
@@ -36,9 +38,10 @@ def evaluation_files(evaluation: Evaluation) -> dict[str, str | bytes]:
         ],
     )
     return {
+        **(submission_files(answers) if is_challenge else {}),
         "recipe.toml": evaluation.provenance.recipe.to_toml(),
         "metrics.json": evaluation.metrics.to_json(),
-        "predictions.csv": to_csv(header, rows),
+        "predictions.csv": rows_to_csv(evaluation.table_rows()),
         **named_files(evaluation.provenance, evaluation.metrics.excluded, evaluation.flags),
         **{f"tables/{name}.csv": table.csv() for name, table in all_tables.items()},
         **{f"figures/{name}.svg": figure for name, figure in all_figures.items()},

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from pictale.evaluation.curves import Curves
-from pictale.evaluation.result import Evaluation
+from pictale.evaluation.scoring import Evaluation
 from pictale.report.drawing import ACCENT, INK, MUTED, WARM, svg
 from pictale.report.wording import number, percent
 
@@ -48,7 +48,7 @@ def _confusion(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
         text = f"{round(curves.confusion[2 * row + column], 1):g}\n{percent(float(share))}"
         colour = "white" if share > 0.6 else INK
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=13)
-    names = evaluation.sides.positive_name, evaluation.sides.negative_name
+    names = evaluation.classes.positive_name, evaluation.classes.negative_name
     axes.set_xticks([0.5, 1.5], names, color=INK)
     axes.set_yticks([0.5, 1.5], names, color=INK, rotation=90, va="center")
     axes.set(xlabel="Predicted", ylabel="Label", ylim=(2, 0), aspect="equal")
@@ -62,7 +62,7 @@ def _calibration(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
     observed, low, high = np.transpose([(x.value, x.low, x.high) for _, x in curves.calibration])
     axes.vlines(expected, low, high, color=ACCENT, linewidth=1)
     axes.plot(expected, observed, "o", color=ACCENT)
-    name = evaluation.sides.positive_name
+    name = evaluation.classes.positive_name
     axes.set(xlabel=f"Predicted probability of {name}", ylabel=f"Share labelled {name}")
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from pictale.errors import counted
 from pictale.evaluation.intervals import RESAMPLES
 from pictale.evaluation.population import Group
-from pictale.evaluation.result import Evaluation
+from pictale.evaluation.scoring import Evaluation
 from pictale.evaluation.splits import Splits
-from pictale.extractors import acoustic, markers
-from pictale.pretrained import public_name
-from pictale.report.wording import column_name, counted, listed
+from pictale.report.wording import column_name, listed
+from pictale.runtime.pretrained import plain_name
 
 _FUSIONS = {
     "product": "fused as a product of experts",
@@ -57,27 +57,15 @@ def _sizes(population: Mapping[str, Group]) -> str:
 
 def _features(evaluation: Evaluation) -> Iterator[str]:
     recipe, models = evaluation.provenance.recipe, evaluation.provenance.models
-    names = {role: public_name(pinned).rpartition("@")[0] for role, pinned in models.items()}
     if recipe.denoise and any(group.duration for group in evaluation.population.values()):
         yield "Noise was removed by spectral gating."
-    if "transcription" in names:
-        yield f"Audio without a supplied transcript was transcribed by {names['transcription']}."
+    if "transcription" in models:
+        transcriber = plain_name(recipe.transcription.model)
+        yield f"Audio without a supplied transcript was transcribed by {transcriber}."
     if any(g.time_removed and g.time_removed.mean for g in evaluation.population.values()):
         yield "The interviewer's speech was left out."
-    text = listed(dict.fromkeys(name for role, name in names.items() if role.startswith("text")))
-    views = {
-        "speech": f"speech embeddings ({names.get('speech')})",
-        "acoustic": f"{len(acoustic.NAMES)} acoustic measures",
-        "text": f"text embeddings ({text})",
-        "image": f"picture embeddings ({names.get('image')})",
-        "markers": f"up to {len(markers.MARKERS) + 1} markers of timing and wording",
-        "words": "TF-IDF word counts",
-        "table": "the study's own feature table",
-    }
-    used = [views[name] for name in heard_experts(evaluation)]
+    used = [evaluation.provenance.features[name] for name in heard_experts(evaluation)]
     yield f"One feed-forward expert was trained on each of: {listed(used)}."
-    if names.keys() - {"transcription"}:
-        yield f"The encoders were {'fine-tuned' if recipe.training.fine_tune else 'frozen'}."
 
 
 def _model(evaluation: Evaluation) -> Iterator[str]:

@@ -5,10 +5,11 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from pictale.errors import counted
 from pictale.evaluation.intervals import Score
-from pictale.pretrained import public_name
 from pictale.report import wording
 from pictale.report.table import escaped
+from pictale.runtime.pretrained import public_name
 
 
 def _inline(svg: str) -> Markup:
@@ -24,7 +25,7 @@ _templates = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_templates.globals |= {"say": wording, "public_name": public_name}
+_templates.globals |= {"say": wording, "public_name": public_name, "counted": counted}
 _templates.filters |= {"inline": _inline, "escaped": escaped, "named": wording.column_name}
 _templates.tests["score"] = lambda value: isinstance(value, Score)
 

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pictale.evaluation.prediction import MarkerReading, ParticipantResult, Prediction
-from pictale.filenames import file_name
+from pictale.errors import counted
+from pictale.io.files import file_name
+from pictale.io.results import rows_to_csv
+from pictale.model.explanation import MarkerReading, ParticipantResult, Prediction
+from pictale.records import Transcript
 from pictale.report.pages import render
-from pictale.report.wording import counted, listed
-from pictale.spreadsheets import to_csv
-from pictale.transcript import Transcript
+from pictale.report.submission import CHALLENGE, submission_files
+from pictale.report.wording import listed
 
 _SHOWN_PAUSE = 0.5
 
@@ -23,43 +25,18 @@ class _Passage:
 
 def prediction_files(prediction: Prediction) -> dict[str, str]:
     """By name. The report comes last."""
-    ending = ("probability", "predicted", "mmse_estimate", "no_verdict_because")
-    recordings = (
-        (
-            x.recording,
-            x.participant,
-            x.visit,
-            x.probability,
-            x.predicted,
-            x.mmse_estimate,
-            "; ".join(x.objections),
-        )
-        for x in prediction.recordings
-    )
-    participants = (
-        (
-            *(x.participant, x.visit, x.probability, x.predicted, x.mmse_estimate),
-            *(
-                "" if x.predicted else "; ".join(x.objections),
-                " ".join(cautions(x)),
-                len(x.recordings),
-            ),
-        )
-        for x in prediction.participants
-    )
     pages = {_page_name(each): each for each in prediction.participants}
+    answers = [(each.recording, *each.best_guess) for each in prediction.recordings]
     return {
-        "predictions.csv": to_csv(("recording", "participant", "visit", *ending), recordings),
-        "participants.csv": to_csv(
-            ("participant", "visit", *ending, "cautions", "recordings"), participants
-        ),
+        **(submission_files(answers) if prediction.provenance.layout == CHALLENGE else {}),
+        "predictions.csv": rows_to_csv(prediction.by_recording().table_rows()),
+        "participants.csv": rows_to_csv(prediction.table_rows()),
         **{name: participant_page(prediction, each) for name, each in pages.items()},
         "report.html": render(
             "prediction.html",
             prediction=prediction,
             provenance=prediction.provenance,
             pages=pages,
-            cautions=cautions,
             headline=headline(prediction),
         ),
     }
@@ -68,17 +45,12 @@ def prediction_files(prediction: Prediction) -> dict[str, str]:
 def headline(prediction: Prediction) -> str:
     verdicts = Counter(each.predicted for each in prediction.participants)
     parts = [
-        f"{count} more like {side}" if side else f"{count} without a verdict"
-        for side, count in verdicts.most_common()
+        f"{count} more like {name}" if name else f"{count} without a verdict"
+        for name, count in verdicts.most_common()
     ]
     people = len({each.participant for each in prediction.participants})
     visits = f"{counted(verdicts.total(), 'visit')} of " if verdicts.total() > people else ""
     return f"Results for {visits}{counted(people, 'participant')}: {listed(parts)}."
-
-
-def cautions(result: ParticipantResult) -> list[str]:
-    lost = (f"{each.recording} could not be used, and is not counted." for each in result.excluded)
-    return [*lost, *result.cautions]
 
 
 def participant_page(prediction: Prediction, result: ParticipantResult) -> str:

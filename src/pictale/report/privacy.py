@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from pictale.corpora.cells import YES_OR_NO
-from pictale.evaluation.result import Provenance
+from pictale.io.cells import YES_OR_NO, fold_value, words_in
+from pictale.io.results import to_csv
+from pictale.model.provenance import Provenance
 from pictale.records import Exclusion
 from pictale.report.wording import capitalised, clock, group_name
-from pictale.spelling import fold_value, words_in
-from pictale.spreadsheets import to_csv
-from pictale.transcript import Flag
+from pictale.spans import Flag
 
 _OF_THINGS = re.compile(
     r"(.* )?(language|sex|picture|site|centre|center|clinic|hospital|country|region"

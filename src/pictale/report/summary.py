@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 
+from pictale.errors import counted
+from pictale.evaluation.confounds import AUDITED, CHANCE
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.metrics import Counts, Metrics
-from pictale.evaluation.result import Evaluation, Overlap
-from pictale.evaluation.shortcuts import AUDITED, CHANCE
-from pictale.report.wording import column_name, counted, group_name, listed, number, percent, scored
+from pictale.evaluation.scoring import Evaluation, Overlap
+from pictale.report.wording import column_name, group_name, listed, number, percent, scored
 
 _USEFUL = 0.7
 """An interval that reaches this AUC has not ruled out a model that is worth having."""
@@ -49,12 +50,12 @@ def _people(counts: Counts) -> str:
 
 
 def _headline(evaluation: Evaluation) -> str:
-    sides, metrics = evaluation.sides, evaluation.metrics
-    auc, task = metrics.participant.auc, f"{sides.positive_name} from {sides.negative_name}"
+    classes, metrics = evaluation.classes, evaluation.metrics
+    auc, task = metrics.participant.auc, f"{classes.positive_name} from {classes.negative_name}"
     if math.isnan(auc.value):
         return (
-            f"There is no AUC, since no {evaluation.splits.column} has both {sides.positive_name} "
-            f"and {sides.negative_name} participants to compare."
+            f"There is no AUC, since no {evaluation.splits.column} has both {classes.positive_name} "
+            f"and {classes.negative_name} participants to compare."
         )
     if unfair := list(_unfair(evaluation.overlap)):
         inflated = "inflated" if evaluation.overlap.recordings else "probably inflated"
@@ -89,11 +90,11 @@ def _reservations(evaluation: Evaluation) -> Iterator[str]:
     metrics, scores = evaluation.metrics, evaluation.metrics.participant
     yield from _unpaired(evaluation)
     if beats_chance(scores.auc) and min(scores.sensitivity.value, scores.specificity.value) < 0.1:
-        side = evaluation.sides.name(scores.sensitivity.value > scores.specificity.value)
+        side = evaluation.classes.name(scores.sensitivity.value > scores.specificity.value)
         yield f"But its threshold is of no use here, since it calls nearly everyone {side}."
     missed = [x for x, each in metrics.diagnoses.items() if not beats_chance(each.participant.auc)]
     if missed and beats_chance(metrics.participant.auc):
-        negative = evaluation.sides.negative_name
+        negative = evaluation.classes.negative_name
         for label in missed:
             auc = metrics.diagnoses[label].participant.auc
             why = "too few people to score" if math.isnan(auc.value) else f"AUC {scored(auc)}"
@@ -109,11 +110,11 @@ def _reservations(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _verdicts(evaluation: Evaluation) -> str:
-    scores, sides = evaluation.metrics.participant, evaluation.sides
+    scores, classes = evaluation.metrics.participant, evaluation.classes
     unit = "visits" if evaluation.metrics.counts.has_later_visits else "participants"
     return (
-        f"It recognised {percent(scores.sensitivity.value)} of the {sides.positive_name} "
-        f"{unit} and {percent(scores.specificity.value)} of the {sides.negative_name} "
+        f"It recognised {percent(scores.sensitivity.value)} of the {classes.positive_name} "
+        f"{unit} and {percent(scores.specificity.value)} of the {classes.negative_name} "
         f"{unit}, a UAR of {scored(scores.uar)}. Guessing gives 0.50 for both UAR and AUC."
     )
 
@@ -121,7 +122,7 @@ def _verdicts(evaluation: Evaluation) -> str:
 def _diagnoses(evaluation: Evaluation) -> Iterator[str]:
     for label, results in evaluation.metrics.diagnoses.items():
         auc, people = results.participant.auc, counted(results.counts.positive, "participant")
-        opening = f"For {label} alone ({people}) against {evaluation.sides.negative_name}"
+        opening = f"For {label} alone ({people}) against {evaluation.classes.negative_name}"
         if math.isnan(auc.value):
             yield f"{opening}, there are too few people to give an AUC."
         else:
@@ -154,10 +155,10 @@ def _unpaired(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _unscored(evaluation: Evaluation) -> Iterator[str]:
-    counts, sides = evaluation.metrics.counts, evaluation.sides
+    counts, classes = evaluation.metrics.counts, evaluation.classes
     predicted = counted(len(evaluation.predictions), "recording")
     if counts.participants:
-        only = sides.name(counts.positive > 0)
+        only = classes.name(counts.positive > 0)
         yield f"The model predicted {predicted}, but every label is {only}, so there is no AUC."
     else:
         yield f"The model predicted {predicted}. None has a label, so there is no score."
@@ -219,7 +220,7 @@ def _leak(metrics: Metrics) -> Iterator[str]:
     if metrics.leaky:
         leaky, honest = metrics.leaky.participant, metrics.participant
         yield (
-            "Split by recording, with one person on both sides, the same recipe would claim an "
+            "Split by recording, with one person on both classes, the same recipe would claim an "
             f"AUC of {number(leaky.auc.value)} and a UAR of {number(leaky.uar.value)}. That split "
             f"leaks: report {number(honest.auc.value)} and {number(honest.uar.value)}."
         )

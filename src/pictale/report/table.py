@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pictale.evaluation.intervals import Score
+from pictale.io.results import Cell, to_csv
 from pictale.report.wording import UNKNOWN, scored
-from pictale.spreadsheets import Cell, to_csv
 
 Entry = str | int | Score
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Entry]]
     marked: frozenset[int] = frozenset()

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.metrics import Metrics, Results
-from pictale.evaluation.panel import FEWEST_IN_SUBGROUP, Scores
 from pictale.evaluation.population import Group, Summary
-from pictale.evaluation.result import Evaluation
+from pictale.evaluation.scorer import FEWEST_IN_SUBGROUP, Scores
+from pictale.evaluation.scoring import Evaluation
 from pictale.report.methods import heard_experts
 from pictale.report.privacy import public_values
-from pictale.report.table import Entry, Table
+from pictale.report.table import Entry, ReportTable
 from pictale.report.wording import UNKNOWN, capitalised, column_name, group_name, number
 
 _SCORES = {
@@ -25,7 +25,7 @@ _SCORES = {
 _NUMBERS = {"age": "Age, years", "education": "Education, years", "mmse": "MMSE"}
 
 
-def tables(evaluation: Evaluation) -> dict[str, Table]:
+def tables(evaluation: Evaluation) -> dict[str, ReportTable]:
     """By file name. A table with nothing to show is left out."""
     metrics = evaluation.metrics
     every = {
@@ -45,7 +45,7 @@ def tables(evaluation: Evaluation) -> dict[str, Table]:
     return {name: table for name, table in every.items() if table}
 
 
-def _population(groups: Mapping[str, Group]) -> Table:
+def _population(groups: Mapping[str, Group]) -> ReportTable:
     def spread(summary: Summary | None, group: Group, total: int) -> str:
         if summary is None or min(summary.count, group.participants) < FEWEST_IN_SUBGROUP:
             return UNKNOWN
@@ -74,10 +74,10 @@ def _population(groups: Mapping[str, Group]) -> Table:
             )
             yield "Interviewer removed, s: mean (SD)", *(spread(g.time_removed, g, 0) for g in each)
 
-    return Table(("", *groups), list(rows()) if groups else [])
+    return ReportTable(("", *groups), list(rows()) if groups else [])
 
 
-def _flow(evaluation: Evaluation) -> Table:
+def _flow(evaluation: Evaluation) -> ReportTable:
     labels = list(evaluation.flow[0].by_label)
     rows = [
         (
@@ -86,16 +86,16 @@ def _flow(evaluation: Evaluation) -> Table:
         )
         for step in evaluation.flow
     ]
-    return Table(("Participants (recordings)", *labels), rows)
+    return ReportTable(("Participants (recordings)", *labels), rows)
 
 
-def _flag_counts(evaluation: Evaluation) -> Table:
+def _flag_counts(evaluation: Evaluation) -> ReportTable:
     kinds = (kind for flags in evaluation.flags.values() for kind in {flag.kind for flag in flags})
     rows = [(kind.replace("_", " "), count) for kind, count in sorted(Counter(kinds).items())]
-    return Table(("Flag", "Recordings"), rows)
+    return ReportTable(("Flag", "Recordings"), rows)
 
 
-def _scores(metrics: Metrics) -> Table:
+def _scores(metrics: Metrics) -> ReportTable:
     columns: dict[str, Scores] = {
         "By participant": metrics.participant,
         "By recording": metrics.recording,
@@ -109,29 +109,29 @@ def _scores(metrics: Metrics) -> Table:
     rows = [
         (title, *(getattr(x, name) for x in columns.values())) for name, title in _SCORES.items()
     ]
-    return Table(("", *columns), rows)
+    return ReportTable(("", *columns), rows)
 
 
-def _subgroups(evaluation: Evaluation) -> Table:
+def _subgroups(evaluation: Evaluation) -> ReportTable:
     def row(title: str, each: Results) -> tuple[Entry, ...]:
         people, recordings, counts = each.participant, each.recording, each.counts
         sizes = f"{counts.positive} / {counts.negative}"
         return title, sizes, people.auc, people.uar, people.f1, recordings.uar, recordings.f1
 
-    metrics, sides = evaluation.metrics, evaluation.sides
+    metrics, classes = evaluation.metrics, evaluation.classes
     rows = [
-        row(f"{label} against {sides.negative_name}", x) for label, x in metrics.diagnoses.items()
+        row(f"{label} against {classes.negative_name}", x) for label, x in metrics.diagnoses.items()
     ]
     rows += [
         row(f"{capitalised(column)}: {name}", results)
         for column, groups in metrics.subgroups.items()
         for name, results in zip(public_values(column, groups), groups.values(), strict=True)
     ]
-    sizes = f"{sides.positive_name} / {sides.negative_name}"
-    return Table(("", sizes, "AUC", "UAR", "F1", "UAR by recording", "F1 by recording"), rows)
+    sizes = f"{classes.positive_name} / {classes.negative_name}"
+    return ReportTable(("", sizes, "AUC", "UAR", "F1", "UAR by recording", "F1 by recording"), rows)
 
 
-def _experts(evaluation: Evaluation) -> Table:
+def _experts(evaluation: Evaluation) -> ReportTable:
     heard, metrics = heard_experts(evaluation), evaluation.metrics
     rows: list[tuple[Entry, ...]] = [
         (name.title(), each.auc, each.uar, each.abstained)
@@ -139,10 +139,10 @@ def _experts(evaluation: Evaluation) -> Table:
         if name in heard
     ]
     rows.append(("All together", metrics.participant.auc, metrics.participant.uar, ""))
-    return Table(("Expert", "AUC", "UAR", "Recordings without input"), rows)
+    return ReportTable(("Expert", "AUC", "UAR", "Recordings without input"), rows)
 
 
-def _shortcuts(metrics: Metrics) -> Table:
+def _shortcuts(metrics: Metrics) -> ReportTable:
     rows = [
         (
             capitalised(column_name(name)),
@@ -155,15 +155,15 @@ def _shortcuts(metrics: Metrics) -> Table:
     ]
     flagged = frozenset(row for row, each in enumerate(metrics.shortcuts.values()) if each.flagged)
     header = ("Shortcut", "Its AUC alone", "Corrected p", "Flag", "Model's AUC among people alike")
-    return Table(header, rows, flagged)
+    return ReportTable(header, rows, flagged)
 
 
-def _covariates(metrics: Metrics) -> Table:
+def _covariates(metrics: Metrics) -> ReportTable:
     added = metrics.covariates
     if added is None:
-        return Table((), [])
+        return ReportTable((), [])
     alone = capitalised(", ".join(map(column_name, added.names)))
-    return Table(
+    return ReportTable(
         ("", alone, "With speech", "Change"),
         [
             ("AUC", added.auc, added.auc_with_speech, added.auc_change),

@@ -62,10 +62,6 @@ def scored(score: Score, form: str = ".2f", *, explained: bool = False) -> str:
     return number(score.value, form) + bracket
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Iterable[str]) -> str:
     *most, last = [*items] or [""]
     return f"{', '.join(most)} and {last}" if most else last

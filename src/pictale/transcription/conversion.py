@@ -12,9 +12,9 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from pictale.errors import InputError
-from pictale.pretrained import Pretrained
-from pictale.progress import Progress
-from pictale.transcription import memory
+from pictale.runtime.pretrained import Pretrained
+from pictale.runtime.progress import Progress
+from pictale.transcription.whisper import trim_memory
 
 _VERSION = 2
 """Raise it whenever the same model would be converted otherwise."""
@@ -29,7 +29,7 @@ def converted(model: Pretrained, progress: Progress) -> Path:
     if not _is_converted(folder):
         progress.note(f"Converting {model.name} for fast transcription. This happens once.")
         _convert(model, folder)
-        memory.trim()
+        trim_memory()
     return folder
 
 

@@ -1,12 +1,10 @@
 """Finds where Whisper's words cannot be what was said: it looped, made up or skipped some."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
-from pictale.records import Span
-from pictale.transcript import Flag
+from pictale.audio.frames import runs
+from pictale.spans import Flag, Span, Spans, total, within, without
 from pictale.transcription.fillers import is_filler
-from pictale.transcription.spans import Spans, total, within, without
 from pictale.transcription.whisper import TimedWord
 
 _LONGEST_PHRASE = 30
@@ -48,8 +46,7 @@ def crowds(words: Sequence[TimedWord]) -> list[range]:
 
 
 def _runs(marks: Sequence[bool]) -> list[range]:
-    groups = (list(group) for mark, group in groupby(range(len(marks)), marks.__getitem__) if mark)
-    return [range(group[0], group[-1] + 1) for group in groups]
+    return list(map(range, *runs(marks)))
 
 
 def _missed(words: Sequence[TimedWord], speech: Spans) -> list[Span]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 
-from pictale.records import Span
+from pictale.spans import Span
 from pictale.transcription.whisper import TimedWord
 
 PROMPTS = {

@@ -1,172 +1,115 @@
-"""Turns speech into timed words, and tries again where they cannot be right."""
+"""Runs Whisper over a study: finds each person's language, and each recording's words."""
 
-import math
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 
-from pictale.audio import Samples
-from pictale.records import Span
-from pictale.transcript import Flag
-from pictale.transcription.faults import crowds, find_faults, loops
-from pictale.transcription.fillers import PROMPTS, is_filler, with_fillers
-from pictale.transcription.sound import extent
-from pictale.transcription.spans import Spans, around, hull, widened, within
-from pictale.transcription.timing import placed
-from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
-from pictale.transcription.windows import Window, pack
+from pictale.audio.denoising import denoise
+from pictale.audio.frames import conditioned
+from pictale.recipe import Recipe
+from pictale.records import Recording, Speaker, Transcript, Word
+from pictale.runtime.cache import Cache, library_versions
+from pictale.runtime.executor import Batch, Executor
+from pictale.runtime.pretrained import fetch
+from pictale.spans import shifted, total
+from pictale.transcription import cuda
+from pictale.transcription.conversion import converted
+from pictale.transcription.decoding import Hypothesis, Recognizer
+from pictale.transcription.pauses import speech_by_speaker
+from pictale.transcription.whisper import Engine
 
-_MARGIN = 0.1
-"""Seconds kept on either side of speech, for its softest edges."""
-_TAIL = 2.5
-"""Seconds of silence after a window. With less, Whisper stops at the end of an early sentence."""
-_LEAST_INPUT = 10.0
-_BATCH = 4
-_TOKENS_A_SECOND = 20
-_SURE = 0.95
-_COUGH = 1.5
-"""Seconds. So little that two decodings find no word for is flagged, but not encoded again."""
+_VERSION = 3
+"""Raise it whenever the same speech would give other words."""
 
 
-@dataclass(frozen=True)
-class Reading:
-    """Words, and what is wrong with them, in seconds from the first sample."""
-
-    words: tuple[TimedWord, ...] = ()
-    flags: tuple[Flag, ...] = ()
-
-    def __add__(self, later: "Reading") -> "Reading":
-        return Reading(self.words + later.words, self.flags + later.flags)
-
-
-@dataclass(frozen=True)
-class _Attempt:
-    reading: Reading
-    doubt: float
-    """Roughly the seconds of speech that it has wrong, and at least one for each fault."""
-
-
-@dataclass(frozen=True)
-class _Batch:
-    windows: Sequence[Window]
-    encoded: Sequence[Encoded]
-
-
-@dataclass(frozen=True)
-class Recogniser:
-    """Reads one person's `speech` in a recording."""
-
-    whisper: Whisper
-    samples: Samples
-    speech: Spans
-    verbatim: bool = True
-
-    def language(self) -> str:
-        """The language that `read` would find."""
-        return self._language(self._encode(self._groups()[0]))
-
-    def read(self, language: str | None) -> tuple[str, Reading]:
-        """The words, and their language: if none is given, the same encoding serves to find it."""
-        first, *later = self._groups()
-        opening = self._encode(first)
-        spoken = language or self._language(opening)
-        rest = self.whisper.threads.map(lambda each: self._read(self._encode(each), spoken), later)
-        return spoken, sum(rest, self._read(opening, spoken))
-
-    def _groups(self) -> list[Sequence[Window]]:
-        """The windows that are decoded together."""
-        pieces = within(widened(self.speech, _MARGIN), [extent(self.samples)])
-        windows = pack(pieces, self.samples, FULL - _TAIL)
-        return [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
-
-    def _encode(self, windows: Sequence[Window], tail: float = _TAIL) -> _Batch:
-        seconds = max(_LEAST_INPUT, *(window.duration + tail for window in windows))
-        sounds = [window.sound(self.samples) for window in windows]
-        return _Batch(windows, self.whisper.encode(sounds, seconds))
-
-    def _read(self, batch: _Batch, language: str) -> Reading:
-        attempts = zip(batch.windows, self._try(batch, language), strict=True)
-        return sum((self._repaired(*each, language).reading for each in attempts), Reading())
-
-    def _language(self, batch: _Batch) -> str:
-        votes: dict[str, float] = defaultdict(float)
-        for encoded in batch.encoded:
-            for code, probability in self.whisper.languages(encoded).items():
-                votes[code] += probability
-            if max(votes.values()) >= _SURE * sum(votes.values()):
-                break
-        return max(votes, key=votes.__getitem__)
-
-    def _prompt(self, language: str) -> str:
-        return PROMPTS.get(language, "") if self.verbatim else ""
-
-    def _try(self, batch: _Batch, language: str) -> list[_Attempt]:
-        """Decode with the prompt for fillers, and without it wherever it may have done harm."""
-        prompt = self._prompt(language)
-        attempts = self._decode(batch, language, prompt)
-        for index, first in enumerate(attempts):
-            if prompt and first.doubt:
-                alone = _Batch([batch.windows[index]], [batch.encoded[index]])
-                (plain,) = self._decode(alone, language, "")
-                attempts[index] = _better(first, plain)
-        return attempts
-
-    def _repaired(self, window: Window, attempt: _Attempt, language: str) -> _Attempt:
-        """If a window is still wrong, hear it afresh: in halves if long, and with more silence."""
-        was_retried = bool(self._prompt(language))
-        if attempt.doubt <= (_COUGH if was_retried else 0):
-            return attempt
-        halves = pack(window.pieces, self.samples, max(_LEAST_INPUT, 0.7 * window.duration))
-        again = self._try(self._encode(halves, _LEAST_INPUT), language)
-        reading = sum((half.reading for half in again), Reading())
-        return _better(attempt, _Attempt(reading, sum(half.doubt for half in again)))
-
-    def _decode(self, batch: _Batch, language: str, prompt: str) -> list[_Attempt]:
-        longest = max(window.duration for window in batch.windows)
-        limit = min(math.ceil(_TOKENS_A_SECOND * (longest + 2)), MOST_TOKENS)
-        texts = self.whisper.decode(batch.encoded, language, prompt, limit)
-        return [
-            self._judged(
-                window,
-                self.whisper.align(encoded, language, prompt, text, window.duration + _TAIL / 2),
-                ran_on=len(text) >= limit,
-            )
-            for window, encoded, text in zip(batch.windows, batch.encoded, texts, strict=True)
-        ]
-
-    def _judged(self, window: Window, words: Sequence[TimedWord], *, ran_on: bool) -> _Attempt:
-        # Whisper may write on into the silence that follows the window.
-        words = [word for word in words if word.span.start < window.duration]
-        speech = around(self.speech, hull(window.pieces))
-        faults = find_faults(words, window.play(speech))
-        # A loop that came to an end may be the speaker's own, so it is flagged but kept.
-        surplus = set(chain(*crowds(words), *(loops(words) if ran_on else ())))
-        kept = [word for index, word in enumerate(words) if index not in surplus]
-        flags = tuple(_flag_in_recording(fault, window) for fault in faults)
-        doubt = sum(max(fault.end - fault.start, 1.0) for fault in faults)
-        if ran_on:  # Even without a loop: some scripts take more tokens than a window allows.
-            doubt += window.duration
-        return _Attempt(Reading(placed(kept, window, speech), flags), doubt)
+def recognize(
+    batch: Batch[Recording], recipe: Recipe, executor: Executor, *, words: bool
+) -> Batch[Recording]:
+    """Find the languages that are not known and, if `words`, the words that are not supplied."""
+    if not (waiting := _waiting(batch, words)):
+        return batch
+    if reason := cuda.why_unused(executor.device):
+        executor.progress.note(reason)
+    model = fetch(recipe.transcription.model)
+    engine = Engine(model, converted(model, executor.progress), executor.device, executor.threads())
+    step = partial(_recognize, executor.cache, recipe, engine, words)
+    # Each person's language is found in the recording where they say most, as it is transcribed.
+    unknown = (each for each in waiting.values() if each.language is None)
+    fullest = {x.person: x.name for x in sorted(unknown, key=lambda x: (_own_speech(x), x.name))}
+    title = "Detecting languages and transcribing" if words else "Detecting languages"
+    first = {name: each for name, each in waiting.items() if fullest.get(each.person) == name}
+    batch = share_languages(batch.then(executor.map(title, step, first)))
+    batch = batch.then(executor.map("Transcribing", step, _waiting(batch, words)))
+    if not executor.keeps_whisper:
+        engine.unload()
+    return batch
 
 
-def _flag_in_recording(fault: Flag, window: Window) -> Flag:
-    (around,) = widened([Span(fault.start, fault.end)], _MARGIN)
-    span = hull(window.locate(around))
-    return Flag(fault.kind, span.start, span.end)
+def share_languages(batch: Batch[Recording], also: Iterable[Recording] = ()) -> Batch[Recording]:
+    """A language that is known for one of a person's recordings serves their others."""
+    sources = [*also, *batch.done.values()]
+    known = {source.person: source.language for source in reversed(sources) if source.language}
+    unknown = (each for each in batch.done.values() if not each.language and each.person in known)
+    return batch.then(Batch({x.name: replace(x, language=known[x.person]) for x in unknown}))
 
 
-def _content(attempt: _Attempt) -> int:
-    return sum(not is_filler(word.text) for word in attempt.reading.words)
+def _waiting(batch: Batch[Recording], words: bool) -> Mapping[str, Recording]:
+    """The longest come first, so that no core is left with a long one at the end."""
+    seconds = {
+        name: total(each.sound.speech)
+        for name, each in batch.done.items()
+        if each.sound and each.sound.speech
+        if (words and each.transcript is None) or (each.language is None and _own_speech(each))
+    }
+    return {name: batch.done[name] for name in sorted(seconds, key=lambda name: -seconds[name])}
 
 
-def _better(first: _Attempt, second: _Attempt) -> _Attempt:
-    """The first, unless the second is clearly sounder. The first's fillers are not lost."""
-    only_missed = all(flag.kind == "missed_speech" for flag in first.reading.flags)
-    adds_nothing = _content(second) <= _content(first)
-    if second.doubt > first.doubt - 0.5 or (only_missed and adds_nothing):
-        return first
-    if not only_missed:  # Fillers in a loop, or among invented words, may come from the prompt.
-        return second
-    words = with_fillers(second.reading.words, first.reading.words)
-    return replace(second, reading=replace(second.reading, words=words))
+def _own_speech(recording: Recording) -> float:
+    assert recording.sound
+    return total(speech_by_speaker(recording.sound.speech, recording.interviewer)["participant"])
+
+
+def _recognize(
+    cache: Cache, recipe: Recipe, engine: Engine, words: bool, recording: Recording
+) -> Recording:
+    clip, sound, verbatim = recording.audio, recording.sound, recipe.transcription.verbatim
+    assert clip and sound
+    by_speaker = speech_by_speaker(sound.speech, recording.interviewer)
+    shares = {who: shifted(spans, -clip.start) for who, spans in by_speaker.items() if spans}
+
+    def recognizers() -> dict[Speaker, Recognizer]:
+        samples = cache.samples(clip)
+        samples = conditioned(denoise(samples) if recipe.denoise else samples)
+        return {who: Recognizer(engine.load(), samples, shares[who], verbatim) for who in shares}
+
+    def transcribe() -> Transcript:
+        language, hypotheses = recording.language, {}
+        for speaker, recognizer in recognizers().items():  # The participant is first.
+            language, hypotheses[speaker] = recognizer.recognize(language)
+        return _as_transcript(hypotheses, language, clip.start)
+
+    libraries = library_versions("ctranslate2", "faster-whisper")
+    key = (_VERSION, sound.digest, sound.span, shares, engine, libraries, recipe.denoise)
+    if words and recording.transcript is None:
+        found = cache.value("words", (key, recording.language, verbatim), Transcript, transcribe)
+        return replace(recording, transcript=found, language=found.language)
+    language = cache.value("language", key, str, lambda: recognizers()["participant"].language())
+    return replace(recording, language=language)
+
+
+def _as_transcript(
+    hypotheses: Mapping[Speaker, Hypothesis], language: str | None, offset: float
+) -> Transcript:
+    """Of a clip that starts `offset` seconds into its file."""
+    words = [
+        Word(word.text.strip(), span.start, span.end, speaker)
+        for speaker, hypothesis in hypotheses.items()
+        for word in hypothesis.words
+        for span in shifted([word.span], offset)
+    ]
+    return Transcript(
+        language,
+        "".join(word.text for word in hypotheses.get("participant", Hypothesis()).words).strip(),
+        tuple(sorted(words, key=lambda word: word.start or 0.0)),
+        flags=shifted(sum(hypotheses.values(), Hypothesis()).flags, offset),
+    )

@@ -1,61 +1,66 @@
-"""What the detectors need of the raw sound: a steady level, and its spectrum."""
+"""The first pass over a recording's audio: its speech, its dropouts, and its background."""
 
-import functools
+import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from pictale.arrays import Floats
 from pictale.audio import SAMPLE_RATE, Samples
-from pictale.records import Span
+from pictale.audio.frames import conditioned, extent
+from pictale.records import Clip, Sound
+from pictale.runtime.cache import Cache, library_versions
+from pictale.spans import Span, shifted
+from pictale.transcription.vad import detect_speech, detector_name
 
-Rows = NDArray[np.float32]
+_VERSION = 1
+"""Raise it whenever the same samples would be described otherwise."""
 
-_FRAME, _HOP, _BANDS = 400, 160, 40
-_LOUD = 0.2
-"""The root mean square that the loudest moments are brought to."""
-_MOST_GAIN = 300.0
+_FRAME, _HOP = 1024, 512
+_BAND_STARTS = np.unique(np.geomspace(2, _FRAME // 2, 36, endpoint=False).astype(int))
+"""Narrow at the bottom, where hum lies."""
+_BELOW_VOICE_DB = 15
+_FEWEST_FRAMES, _MOST_FRAMES = 4, 2000
+_FULL_SCALE = 0.985
 
 
-def conditioned(samples: Samples) -> Samples:
-    """Without rumble, and at one level. The voice detector misses quiet or rumbling speech."""
+def describe_sound(cache: Cache, clip: Clip) -> Sound:
+    def compute() -> Sound:
+        samples, dropouts = cache.decode(clip)
+        speech, is_silent = detect_speech(conditioned(samples)), not samples.any()
+        return Sound(
+            Span(clip.start, clip.start + extent(samples).end),
+            shifted(speech, clip.start),
+            dropouts,
+            digest=None if is_silent else hashlib.sha256(samples.data).hexdigest()[:16],
+            clipped=0.0 if is_silent else float(np.mean(np.abs(samples) >= _FULL_SCALE)),
+            background=tuple(background(samples, speech).tolist()),
+        )
+
+    key = (_VERSION, clip, detector_name(), library_versions("av", "onnxruntime"))
+    return cache.value("sound", key, Sound, compute)
+
+
+def background(samples: Samples, speech: Sequence[Span]) -> Floats:
+    """The level of each band while no one makes a sound. It is empty if someone always does."""
     if len(samples) < _FRAME:
-        return samples
-    taper = np.hanning(_FRAME - 1)
-    clear = samples - np.convolve(samples, (taper / taper.sum()).astype(np.float32), "same")
-    frames = sliding_window_view(clear, _FRAME)[::_FRAME]
-    loud = np.sqrt(np.quantile(np.einsum("ij,ij->i", frames, frames), 0.99) / _FRAME)
-    clear *= _LOUD / max(float(loud), _LOUD / _MOST_GAIN)
-    return np.asarray(clear, np.float32)
+        return np.empty(0)
+    frames = sliding_window_view(samples, _FRAME)[::_HOP]
+    level = _decibels(np.einsum("ij,ij->i", frames, frames))
+    # A held vowel is not found as speech, so frames must be quiet as well.
+    is_quiet = level < np.quantile(level, 0.95) - _BELOW_VOICE_DB
+    for span in speech:
+        first, last = (int(time * SAMPLE_RATE / _HOP) for time in (span.start, span.end))
+        is_quiet[max(first - 1, 0) : last + 1] = False
+    quiet = np.flatnonzero(is_quiet)
+    if len(quiet) < _FEWEST_FRAMES:
+        return np.empty(0)
+    chosen = frames[quiet[:: -(-len(quiet) // _MOST_FRAMES)]]
+    power = np.abs(np.fft.rfft(chosen * np.hanning(_FRAME))) ** 2
+    return np.median(_decibels(np.add.reduceat(power, _BAND_STARTS, axis=1)), axis=0)
 
 
-def excerpt(samples: Samples, span: Span) -> Samples:
-    return samples[round(max(span.start, 0) * SAMPLE_RATE) : round(span.end * SAMPLE_RATE)]
-
-
-def extent(samples: Samples) -> Span:
-    return Span(0.0, len(samples) / SAMPLE_RATE)
-
-
-def mel_power(sound: Samples) -> Rows:
-    """The power in 40 bands, a row every 10 ms."""
-    frames = sliding_window_view(np.pad(sound, _FRAME // 2), _FRAME)[::_HOP]
-    taper = np.hanning(_FRAME + 1)[:-1].astype(np.float32)
-    power: Rows = np.square(np.abs(np.fft.rfft(frames * taper))) @ _mel_filters().T
-    return power
-
-
-def variety(sound: Samples) -> float:
-    """How far the spectrum strays from its median, in dB: about 9 in speech, 3 in a held sound."""
-    power = mel_power(np.diff(sound))
-    loudness = power.sum(axis=1)
-    audible = power[loudness >= np.quantile(loudness, 0.9) / 100]
-    levels = 10 * np.log10(audible.reshape(len(audible), -1, 4).sum(axis=2) + 1e-12)
-    return float(np.median(np.sqrt(np.square(levels - np.median(levels, axis=0)).mean(axis=1))))
-
-
-@functools.cache
-def _mel_filters() -> Rows:
-    from faster_whisper.feature_extractor import FeatureExtractor
-
-    return np.asarray(FeatureExtractor.get_mel_filters(SAMPLE_RATE, _FRAME, _BANDS), np.float32)
+def _decibels(power: NDArray[np.floating]) -> Floats:
+    return 10 * np.log10(power.astype(np.float64) + 1e-10)

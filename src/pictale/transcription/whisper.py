@@ -1,5 +1,7 @@
 """Whisper on CTranslate2: encode, name the language, decode and align."""
 
+import ctypes
+import platform
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -11,9 +13,9 @@ from numpy.typing import NDArray
 
 from pictale.audio import SAMPLE_RATE, Samples
 from pictale.errors import InputError, RecordingError
-from pictale.pretrained import LoadedOnce, Pretrained
-from pictale.records import Span
-from pictale.transcription import cuda, memory
+from pictale.runtime.pretrained import LoadedOnce, Pretrained
+from pictale.spans import Span
+from pictale.transcription import cuda
 
 Tokens = list[int]
 Encoded = NDArray[np.floating[Any]]
@@ -44,7 +46,7 @@ class Engine:
             import ctranslate2
 
             ctranslate2.clear_cpu_allocator_cache()
-            memory.trim()
+            trim_memory()
 
 
 @dataclass(frozen=True)
@@ -169,3 +171,9 @@ def _load(folder: Path, device: str, workers: int) -> Whisper:
     if cuda.is_chosen(device):
         return Whisper(folder, "cuda", 1)
     return Whisper(folder, "cpu", workers)
+
+
+def trim_memory() -> None:
+    """Hand freed memory back. glibc would keep gigabytes, in pieces too small for long audio."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -8,9 +8,8 @@ from itertools import accumulate
 import numpy as np
 
 from pictale.audio import Samples
-from pictale.records import Span
-from pictale.transcription.sound import excerpt
-from pictale.transcription.spans import Spans, total, within
+from pictale.audio.frames import excerpt
+from pictale.spans import Span, Spans, total, within
 
 
 @dataclass(frozen=True)

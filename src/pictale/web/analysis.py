@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pictale
-from pictale.cache import fingerprint
-from pictale.corpora import grouped, refuse
-from pictale.errors import InputError, PictaleError
-from pictale.options import StudyOptions
-from pictale.pipeline.job import Job
-from pictale.progress import Progress
-from pictale.records import Corpus, Recording
+from pictale.api.steps import settle
+from pictale.corpora.cohort import as_asked
+from pictale.errors import InputError, PictaleError, refuse
+from pictale.extractors.registry import needs_of
+from pictale.io.outputs import Output
+from pictale.options import Options
+from pictale.records import Corpus, Recording, grouped
+from pictale.runtime.cache import Cache, fingerprint
+from pictale.runtime.executor import Executor
+from pictale.runtime.progress import Progress
 from pictale.web.folder import StudyFolder
 from pictale.web.tasks import Lane, Part, Task, Work
 
@@ -32,17 +35,19 @@ class Analysis:
     def __init__(
         self,
         folder: StudyFolder,
-        options: StudyOptions,
+        options: Options,
         model: Path | None,
         prevalence: float | None,
     ) -> None:
-        self._folder, self.options = folder, options
-        self._job = Job.of(options, StudyOptions)
+        self._folder = folder
+        self.options, self._recipe = settle(options, Options)
+        self._executor = Executor.of(self.options)
         self._model: Model | None = None
         if model:
-            from pictale.pipeline.saved import open_model
+            from pictale.model.storage import load_model
 
-            self._model, self._job = open_model(model, self._job, prevalence, options.get("asr"))
+            self._model = load_model(model, self._executor, prevalence, options.get("asr"))
+            self._recipe = self._model.detector.recipe
         elif prevalence is not None:
             raise InputError("--prevalence moves a saved model to a new clinic: it needs --model")
         # A visit never waits behind hours of work on the whole study.
@@ -61,14 +66,14 @@ class Analysis:
         work = partial(self._transcribe, [recording])
         return self._start(f"transcript-{_stamp([recording])}", self._visit_lane, work)
 
-    def judge(self, visit: Sequence[Recording]) -> str:
+    def predict(self, visit: Sequence[Recording]) -> str:
         """Work on a visit as far as it has come. What earlier pictures gave is in the cache."""
         if self._model is None:
             raise InputError("There are no results, since the page was started without --model")
         name = f"result-{_stamp(visit)}"
         if name in self.pages:
             return name
-        return self._start(name, self._visit_lane, partial(self._judge, self._model, name, visit))
+        return self._start(name, self._visit_lane, partial(self._predict, self._model, name, visit))
 
     def transcribe_all(self) -> str:
         return self._start("transcription", self._study_lane, self._transcribe_the_rest)
@@ -79,13 +84,11 @@ class Analysis:
             options["positive"], options["negative"] = positive, negative
 
         def work(progress: Progress) -> None:
-            from pictale.extractors.experts import READ_WORDS
-
             options["progress"] = progress
             out = self._folder.own(self._folder.report.parent)
             pictale.evaluate(self._folder.root, out, **options)
             # Its transcripts are in the cache, but a model's may come from another transcriber.
-            if not self.has_model and READ_WORDS.intersection(self._job.recipe.experts):
+            if not self.has_model and "words" in needs_of(self._recipe):
                 self._transcribe_the_rest(progress)
 
         return self._start("evaluation", self._study_lane, work)
@@ -100,13 +103,14 @@ class Analysis:
                 self.tasks[name] = lane.start(work)
         return name
 
-    def _judge(
+    def _predict(
         self, model: "Model", name: str, visit: Sequence[Recording], progress: Progress
     ) -> None:
-        from pictale.pipeline.predicting import apply_model
+        from pictale.api.predict import apply_model
         from pictale.report.prediction import participant_page
 
-        prediction = apply_model(model, self._corpus(visit), self._telling(progress))
+        with self._telling(progress) as executor:
+            prediction = apply_model(model, self._corpus(visit), self.options, executor)
         for each in prediction.excluded:
             progress.note(f"Excluded {each.recording}: {each.reason}")
         self.pages[name] = participant_page(prediction, prediction.participants[0])
@@ -126,10 +130,12 @@ class Analysis:
 
     def _write_transcripts(self, recordings: Sequence[Recording], progress: Progress) -> list[str]:
         """Returns why any were left out."""
-        from pictale.pipeline.transcribing import transcribe_corpus
+        from pictale.api.transcribe import transcribe_corpus
 
-        out = self._folder.own(self._folder.transcripts)
-        done = transcribe_corpus(self._corpus(recordings), out, ["json"], self._telling(progress))
+        output = Output(self._folder.own(self._folder.transcripts), "transcribe", accumulates=True)
+        corpus = as_asked(self._corpus(recordings), self.options)
+        with self._telling(progress) as executor:
+            done = transcribe_corpus(corpus, self._recipe, executor, output, ["json"])
         return [f"Excluded {each.recording}: {each.reason}" for each in done.excluded]
 
     def _corpus(self, recordings: Sequence[Recording]) -> Corpus:
@@ -138,9 +144,9 @@ class Analysis:
         refuse(whole.source, (each for each in whole.problems if each.where in rows))
         return Corpus(whole.source, whole.layout, tuple(recordings))
 
-    def _telling(self, progress: Progress) -> Job:
-        bench = replace(self._job.bench, progress=progress, keeps_whisper=True)
-        return replace(self._job, bench=bench)
+    def _telling(self, progress: Progress) -> Executor:
+        cache = Cache(self._executor.cache.folder)
+        return replace(self._executor, cache=cache, progress=progress, keeps_whisper=True, notes=[])
 
 
 def _batches(recordings: Sequence[Recording]) -> list[list[Recording]]:
@@ -156,6 +162,8 @@ def _batches(recordings: Sequence[Recording]) -> list[list[Recording]]:
 
 def _stamp(recordings: Sequence[Recording]) -> str:
     """Changes whenever the recordings' rows or files do."""
-    paths = (path for x in recordings for path in (x.audio and x.audio.path, x.transcript) if path)
+    paths = (
+        path for x in recordings for path in (x.audio and x.audio.path, x.transcript_file) if path
+    )
     states = [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
     return fingerprint([repr(list(recordings)), states])[:16]

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pictale.cache import file_digest
 from pictale.errors import InputError, RecordingError
-from pictale.formats import native, prose, read_transcript
-from pictale.formats.files import MAX_BYTES
-from pictale.formats.utterances import FormatError, Utterance, assemble, utterances_of
-from pictale.records import Clip, Recording, Span
-from pictale.replacing import replacing
-from pictale.textfiles import as_text, read_bytes
-from pictale.transcript import Flag, Speaker, Transcript, Turn, Word
+from pictale.io.files import as_text, file_digest, read_bytes, replacing
+from pictale.io.transcripts import MAX_BYTES, native, prose, read_transcript
+from pictale.io.transcripts.utterances import FormatError, Utterance, assemble, utterances_of
+from pictale.records import Clip, Recording, Speaker, Transcript, Turn, Word
+from pictale.spans import Flag, Span
 from pictale.web.folder import ConflictError, StudyFolder
 
 
@@ -84,38 +81,37 @@ def save(folder: StudyFolder, key: str, correction: Correction) -> str:
                 "Your edits are still on this screen. Reload it to see the other version"
             )
         path = folder.own(folder.corrected(recording))
-        if recording.transcript != path:
+        if recording.transcript_file != path:
             if path.exists():
                 raise ConflictError(
                     f"Nothing was saved: an earlier correction, {folder.cell(path)}, is not in the "
                     "manifest. Name it in the transcript column, or move it away"
                 )
-            earlier = draft.cells(recording.origin).get("transcript", "")
+            earlier = draft.cells(recording.row).get("transcript", "")
             cells = {"transcript": folder.cell(path), "earlier_transcript": earlier}
-            draft.change(recording.origin, cells)
-        _write(_transcript(correction, before), replace(recording, transcript=path), path)
+            draft.change(recording.row, cells)
+        _write(_transcript(correction, before), replace(recording, transcript_file=path), path)
         return file_digest(path)
 
 
 def _read(recording: Recording, path: Path) -> Transcript:
-    if recording.transcript:
+    if recording.transcript_file:
         return read_transcript(recording)
     # An automatic one may give the participant no words, which is just what wants correcting.
     text = as_text(read_bytes(path, MAX_BYTES, RecordingError), path, RecordingError)
     try:
         return native.parse(text, recording)
     except FormatError as error:
-        raise RecordingError(f"{path} {error}") from None
+        raise RecordingError(f"{error}", path) from None
 
 
 def _write(transcript: Transcript, recording: Recording, path: Path) -> None:
     with replacing(path) as part:
         part.write_text(native.render(transcript, recording.name), encoding="utf-8")
         try:
-            read_transcript(replace(recording, transcript=part))
+            read_transcript(replace(recording, transcript_file=part))
         except RecordingError as error:
-            reason = str(error).replace(str(part), "this transcript")
-            raise InputError(f"Nothing was saved, since {reason}") from None
+            raise InputError(f"Nothing was saved, since this transcript {error.cause}") from None
 
 
 def _transcript(correction: Correction, before: Proof) -> Transcript:

@@ -9,18 +9,16 @@ from typing import Self
 from filelock import FileLock
 
 from pictale import audio
-from pictale.cache import fingerprint
-from pictale.case import CORRECTED
-from pictale.corpora import read_inputs, survey
 from pictale.corpora.files import files_under
 from pictale.corpora.headers import KNOWN, under_usual_names
-from pictale.corpora.manifest import corpus_of, manifest_in
-from pictale.corpora.sheets import read_sheet
+from pictale.corpora.inputs import read_inputs
+from pictale.corpora.reading import corpus_of, manifest_in, survey
 from pictale.errors import InputError, PictaleError
-from pictale.filenames import file_name
-from pictale.records import Corpus, Recording
-from pictale.replacing import replacing
-from pictale.spreadsheets import to_csv
+from pictale.io.files import file_name, replacing
+from pictale.io.results import to_csv
+from pictale.io.sheets import read_sheet
+from pictale.records import CORRECTED, Corpus, Recording
+from pictale.runtime.cache import fingerprint
 from pictale.web.manifest import Draft
 
 _NEW_COLUMNS = ("path", "transcript", "participant", "visit", "label", "picture", "language")
@@ -42,7 +40,7 @@ class StudyFolder:
     @classmethod
     def at(cls, path: Path) -> Self:
         if path.exists() and not path.is_dir():
-            raise InputError(f"{path} is a file: give the study's folder")
+            raise InputError("is a file: give the study's folder", path)
         return cls(path.resolve())
 
     @property
@@ -68,7 +66,7 @@ class StudyFolder:
                 "give a folder with a manifest, or a new one"
             )
         found = read_inputs([self.root]).recordings if files_under(self.root, audio.ENDINGS) else ()
-        files = ((each.audio.path if each.audio else None, each.transcript) for each in found)
+        files = ((each.audio.path if each.audio else None, each.transcript_file) for each in found)
         blanks = [None] * (len(_NEW_COLUMNS) - 2)
         rows = ([*(self.cell(x) if x else None for x in pair), *blanks] for pair in files)
         # Without the byte-order mark, Excel garbles names that are not ASCII.
@@ -105,7 +103,7 @@ class StudyFolder:
     def transcript(self, recording: Recording) -> Path | None:
         """The best that a recording has."""
         automatic = self.automatic(recording)
-        return recording.transcript or (automatic if automatic.is_file() else None)
+        return recording.transcript_file or (automatic if automatic.is_file() else None)
 
     def cell(self, path: Path) -> str:
         """How the manifest names a file of the study."""

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pictale.corpora.headers import KNOWN, under_usual_names
-from pictale.corpora.manifest import corpus_of
-from pictale.corpora.sheets import MAX_BYTES, Sheet, csv_layout, parse_csv
+from pictale.corpora.reading import corpus_of
 from pictale.errors import InputError
+from pictale.io.cells import fold
+from pictale.io.files import as_text, read_bytes
+from pictale.io.results import to_csv
+from pictale.io.sheets import MAX_BYTES, Sheet, csv_layout, parse_csv
 from pictale.records import Corpus
-from pictale.spelling import fold
-from pictale.spreadsheets import to_csv
-from pictale.textfiles import as_text, read_bytes
 
 Cells = Mapping[str, str]
 """By the column's name in lower case. An empty text clears a cell."""
@@ -54,15 +54,15 @@ class Draft:
         self._names = {fold(header): name for name, header in sheet.columns.items()}
         self._lines = list(_lines(content.decode(self._encoding), self._separator))
         self._table = self._lines[top:]
-        self._rows = {row.origin: row.cells for row in sheet.rows}
-        self._end = max(map(_number, self._rows), default=top + 1)
+        self._rows = {row.number: row.cells for row in sheet.rows}
+        self._end = max(self._rows, default=top + 1)
 
-    def cells(self, origin: str) -> Cells:
+    def cells(self, row: int) -> Cells:
         """The filled cells of the row that a recording came from."""
-        return self._rows[origin]
+        return self._rows[row]
 
-    def change(self, origin: str, cells: Cells) -> None:
-        self._fill(self._lines[_number(origin) - 1], cells)
+    def change(self, row: int, cells: Cells) -> None:
+        self._fill(self._lines[row - 1], cells)
 
     def add(self, cells: Cells) -> None:
         """A row after the last, and so above a row of totals."""
@@ -125,10 +125,6 @@ def _lines(text: str, separator: str) -> Iterator[_Line]:
     for cells in reader:
         yield _Line("".join(physical[first : reader.line_num]), cells)
         first = reader.line_num
-
-
-def _number(origin: str) -> int:
-    return int(origin.rpartition(" ")[2])
 
 
 def _obstacles(corpus: Corpus) -> Counter[str]:

@@ -7,14 +7,12 @@ from typing import Literal, get_args
 
 from pydantic_core import from_json
 
-from pictale.case import CORRECTED
-from pictale.corpora import grouped
 from pictale.corpora.files import unfinished_mark
 from pictale.errors import InputError
-from pictale.formats.files import MAX_BYTES
+from pictale.io.cells import fold_value
+from pictale.io.transcripts import MAX_BYTES
 from pictale.languages import language_name
-from pictale.records import Recording
-from pictale.spelling import fold_value
+from pictale.records import CORRECTED, Recording, grouped
 from pictale.web.folder import ConflictError, StudyFolder, key_of
 
 Detail = Literal["participant", "visit", "label", "sex", "age", "education", "mmse"]
@@ -60,8 +58,8 @@ def visits(folder: StudyFolder) -> list[Visit]:
 
 
 def state_of(folder: StudyFolder, recording: Recording) -> State:
-    if recording.transcript:
-        return "corrected" if recording.transcript.name.endswith(CORRECTED) else "supplied"
+    if recording.transcript_file:
+        return "corrected" if recording.transcript_file.name.endswith(CORRECTED) else "supplied"
     return "automatic" if folder.transcript(recording) else "none"
 
 
@@ -108,17 +106,17 @@ def change_details(folder: StudyFolder, key: str, changes: Mapping[Detail, Chang
                     "Close this form and open it again"
                 )
         for each in own:
-            draft.change(each.origin, {name: x.now.strip() for name, x in changes.items()})
+            draft.change(each.row, {name: x.now.strip() for name, x in changes.items()})
         if one.participant:  # Files that are no one's yet are put into visits in just this way.
-            _require_one_visit({each.origin for each in own}, draft.checked().recordings)
+            _require_one_visit({each.row for each in own}, draft.checked().recordings)
 
 
-def _require_one_visit(rows: Container[str], after: Sequence[Recording]) -> None:
+def _require_one_visit(rows: Container[int], after: Sequence[Recording]) -> None:
     """The rows must stay a visit of their own, or they could not be told from others again."""
-    if any(each.origin in rows and not each.participant for each in after):
+    if any(each.row in rows and not each.participant for each in after):
         raise InputError("Nothing was saved, since that participant would be read as an empty cell")
     for first, *others in grouped(after, lambda each: (each.person, each.visit)).values():
-        if any((each.origin in rows) != (first.origin in rows) for each in others):
+        if any((each.row in rows) != (first.row in rows) for each in others):
             which = f"a visit {first.visit}" if first.visit else "a visit"
             raise InputError(
                 f"Nothing was saved, since {first.person} already has {which}, and the two would "

@@ -139,8 +139,8 @@ def choose_take(folder: Folder, work: Work, slot: Where, name: str) -> None:
     slot.accept(slot.take(name))
     recordings = folder.corpus().recordings
     if work.has_model:
-        work.judge(slot.sitting.among(recordings))
-    if (row := slot.row(recordings)) and not row.transcript:
+        work.predict(slot.sitting.among(recordings))
+    if (row := slot.row(recordings)) and not row.transcript_file:
         work.transcribe(row)
 
 
@@ -176,9 +176,9 @@ def details(folder: Folder, key: str, changes: dict[overview.Detail, overview.Ch
 
 
 @_api.post("/results")
-def judge(folder: Folder, work: Work, person: str, visit: str = "") -> str:
+def predict(folder: Folder, work: Work, person: str, visit: str = "") -> str:
     if own := overview.visit_of(folder.corpus().recordings, person, visit):
-        return work.judge(own)
+        return work.predict(own)
     raise InputError(f"The manifest has no such visit of {person}")
 
 

@@ -11,7 +11,7 @@ from typing import Self, Unpack
 import uvicorn
 
 from pictale.errors import InputError
-from pictale.options import PathLike, StudyOptions
+from pictale.options import Options, PathLike
 from pictale.web.analysis import Analysis
 from pictale.web.folder import StudyFolder
 from pictale.web.guard import guarded
@@ -52,7 +52,7 @@ def serve(
     model: PathLike | None = None,
     port: int = 0,
     prevalence: float | None = None,
-    **options: Unpack[StudyOptions],
+    **options: Unpack[Options],
 ) -> StudyPage:
     """Start serving a study's page in the background. Port 0 stands for any free one.
 

@@ -12,10 +12,10 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from pictale import audio
 from pictale.corpora.files import children, unfinished_mark
 from pictale.errors import InputError, PictaleError, RecordingError
-from pictale.filenames import file_name
+from pictale.io.cells import fold
+from pictale.io.files import file_name
 from pictale.languages import language_name
 from pictale.records import Recording
-from pictale.spelling import fold
 from pictale.web import wav
 from pictale.web.folder import ConflictError, StudyFolder
 from pictale.web.manifest import Cells, Draft
@@ -126,13 +126,13 @@ class Slot:
         cells = {"path": self.folder.cell(take), "language": self.sitting.language, **more}
         row = self.row(draft.corpus.recordings)
         if row is None:
-            others = [draft.cells(x.origin) for x in self.sitting.among(draft.corpus.recordings)]
+            others = [draft.cells(x.row) for x in self.sitting.among(draft.corpus.recordings)]
             known = {name: x[name] for x in others for name in _OF_THE_VISIT if name in x}
             draft.add(known | self.sitting.model_dump() | {"picture": self.picture} | cells)
         elif row.audio and row.audio.path != take:
             correction = self.folder.corrected(Recording(take.stem))
             own = {"transcript": self.folder.cell(correction)} if correction.exists() else {}
-            draft.change(row.origin, dict.fromkeys(_OF_ONE_TAKE, "") | own | cells)
+            draft.change(row.row, dict.fromkeys(_OF_ONE_TAKE, "") | own | cells)
 
     def _series_of_others(self, recordings: Sequence[Recording]) -> set[int]:
         """When an id is mended, its takes keep their names, so its real owner's begin anew."""
@@ -222,7 +222,7 @@ def adopt(slot: Slot, upload: Path, name: str) -> Path:
     try:
         audio.decode(upload)
     except RecordingError as error:
-        raise InputError(str(error).replace(str(upload), name)) from None
+        raise InputError(error.cause, name) from None
     return upload.replace(slot.new_take(upload.suffix))
 
 

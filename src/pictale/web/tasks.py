@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pictale.errors import PictaleError
-from pictale.progress import Progress
+from pictale.errors import ClassesError, PictaleError
+from pictale.runtime.progress import Progress
 
 
 @dataclass
@@ -18,6 +18,8 @@ class Task(Progress):
     total: int = 0
     notes: list[str] = field(default_factory=list)
     """The last one says why, if it failed."""
+    needs_classes: bool = False
+    """Whether it failed for want of the labels to compare."""
 
     @property
     def is_over(self) -> bool:
@@ -61,7 +63,7 @@ class Lane:
             if not (task.is_over or isinstance(error, PictaleError | OSError)):
                 logging.getLogger(__name__).exception("A task of the study page failed")
             task.note(str(error) or type(error).__name__)
-            task.state = "failed"
+            task.needs_classes, task.state = isinstance(error, ClassesError), "failed"
 
 
 @dataclass

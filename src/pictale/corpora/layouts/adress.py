@@ -13,7 +13,7 @@ from pictale.corpora.layouts.parts import (
     tables,
     without_files,
 )
-from pictale.corpora.sheets import Row
+from pictale.io.sheets import Row
 
 _KEYS = ["adressfname", "addressfname"]
 _COLUMNS = {"age": "age", "gender": "sex", "educ": "education", "mmse": "mmse", "dx": "label"}

@@ -8,9 +8,10 @@ from pictale import audio
 from pictale.corpora.files import files_under
 from pictale.corpora.layouts.parts import Entries, entry
 from pictale.corpora.rows import TASK
-from pictale.corpora.sheets import Row
 from pictale.errors import RecordingError
-from pictale.formats import Session, read_session
+from pictale.io.sheets import Row
+from pictale.io.transcripts import read_session
+from pictale.io.transcripts.chat import Session
 from pictale.records import Exclusion
 
 _NAME = re.compile(r"([^\W_]+)-(\d+)")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pictale import audio
 from pictale.corpora.files import child, children
-from pictale.corpora.sheets import Row, read_sheet
 from pictale.errors import InputError
+from pictale.io.cells import fold
+from pictale.io.sheets import Row, read_sheet
 from pictale.records import Exclusion
-from pictale.spelling import fold
 
 Entries = Iterator[Row | Exclusion]
 
@@ -56,7 +56,7 @@ def facts(paths: Iterable[Path], keys: Sequence[str], columns: Mapping[str, str]
         sheet = read_sheet(path, [*keys, *columns])
         key = next((key for key in keys if key in sheet.columns), None)
         if key is None:
-            raise InputError(f"{path} has no column named {keys[0]}")
+            raise InputError(f"has no column named {keys[0]}", path)
         for row in (row for row in sheet.rows if key in row.cells):
             name = re.sub(r"\.(wav|mp3)$", "", fold(row.cells[key]))
             cells = {columns[each]: cell for each, cell in row.cells.items() if each in columns}

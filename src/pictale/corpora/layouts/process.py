@@ -12,7 +12,7 @@ from pictale.corpora.layouts.parts import (
     tables,
     without_files,
 )
-from pictale.corpora.sheets import Row
+from pictale.io.sheets import Row
 
 _NAME = r"Process-\w+-\d+__[a-z]+"
 _COLUMNS = {

@@ -1,20 +1,49 @@
-"""The acoustic measures of a recording: one named value each, NaN where there is none."""
+"""The acoustic expert's extractor: one named value a measure, and NaN where there is none."""
+
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pictale.extractors.acoustic import phonological, voice
+from pictale.arrays import Floats
+from pictale.audio import Samples
+from pictale.extractors.acoustic import articulation, phonation, phonological, prosody
+from pictale.extractors.acoustic.pitch import track_pitch
+from pictale.extractors.acoustic.waveform import Waveform
+from pictale.extractors.protocol import Description, Extractor
+from pictale.io.files import file_digest
 
-__all__ = ["NAMES", "VERSION", "measure"]
-
-_PARTS = (voice, phonological)
-
-NAMES: tuple[str, ...] = tuple(name for part in _PARTS for name in part.NAMES)
-
-# Part of the cache key: raise it whenever a value changes for the same audio.
-VERSION: int = 1
+_GROUPS = {"phonation": phonation, "articulation": articulation, "prosody": prosody}
 
 
-def measure(samples: NDArray[np.float32]) -> NDArray[np.float64]:
+def measure_voice(samples: Samples) -> dict[str, float]:
+    """Phonation, articulation and prosody, which share one analysis of the pitch."""
+    waveform = Waveform.normalised(samples)
+    pitch = track_pitch(waveform)
+    return {
+        f"{prefix}.{name}": value
+        for prefix, group in _GROUPS.items()
+        for name, value in group.measure(waveform, pitch).items()
+    }
+
+
+def measure(samples: Samples) -> Floats:
     """One value for each of `NAMES`, from 16 kHz mono audio."""
-    return np.concatenate([part.measure(samples) for part in _PARTS])
+    return np.concatenate([list(measure_voice(samples).values()), phonological.measure(samples)])
+
+
+# Every recording has the same columns, so an empty one can list them.
+NAMES = (*measure_voice(np.empty(0, np.float32)), *phonological.NAMES)
+
+
+class Acoustic(Extractor):
+    name, needs, columns = "acoustic", ("audio",), NAMES
+    libraries = ("numpy", "scipy", "onnxruntime")
+
+    def extract(self, description: Description) -> Floats:
+        return measure(description.audio)
+
+    def describe(self, models: Sequence[str]) -> str:
+        return f"{len(NAMES)} acoustic measures"
+
+    def identity(self) -> object:
+        return super().identity(), file_digest(phonological.WEIGHTS)

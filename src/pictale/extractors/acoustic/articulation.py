@@ -2,17 +2,18 @@
 
 import numpy as np
 
+from pictale.arrays import Indices
+from pictale.audio.frames import runs
 from pictale.extractors.acoustic.contour import (
     Contour,
     frames_between,
-    runs,
     summarise,
     summarise_with_changes,
 )
 from pictale.extractors.acoustic.formants import track_formants
 from pictale.extractors.acoustic.pitch import Pitch
 from pictale.extractors.acoustic.spectrum import bark_bands, cepstra
-from pictale.extractors.acoustic.waveform import COARSE_STEP, Indices, Waveform
+from pictale.extractors.acoustic.waveform import COARSE_STEP, Waveform
 
 # Three windows, 20 ms apart, lie within 40 ms of each transition. Their widths are DisVoice's.
 _REACH = 2 * COARSE_STEP

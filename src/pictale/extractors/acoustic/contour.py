@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pictale.extractors.acoustic.waveform import Floats, Indices
+from pictale.arrays import Indices
+from pictale.extractors.acoustic.waveform import Floats
 
 MOMENTS = ("mean", "sd", "skewness", "kurtosis")
 MOMENTS_AND_RANGE = (*MOMENTS, "min", "max")
@@ -72,12 +72,6 @@ def _means(values: Floats, counts: Indices) -> Floats:
 
 def _deviations(values: Floats, counts: Indices) -> Floats:
     return values - np.repeat(_means(values, counts), counts)
-
-
-def runs(mask: NDArray[np.bool_]) -> tuple[Indices, Indices]:
-    """Where each run of true values starts and stops."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return edges[::2], edges[1::2]
 
 
 def frames_between(starts: Indices, stops: Indices) -> tuple[Indices, Indices]:

@@ -3,8 +3,10 @@
 import numpy as np
 from scipy import fft
 
+from pictale.arrays import Indices
+from pictale.audio import SAMPLE_RATE
 from pictale.extractors.acoustic.linear_prediction import inverse_filters
-from pictale.extractors.acoustic.waveform import RATE, Floats, Indices, Waveform
+from pictale.extractors.acoustic.waveform import Floats, Waveform
 
 _CEILING = 5500
 # Poles this near either end of the band shape its slope, and are no resonances.
@@ -17,7 +19,7 @@ _TAPER = np.exp(-48 * np.linspace(-0.5, 0.5, _WIDTH) ** 2).astype(np.float32)
 
 def _correlation_weights() -> Floats:
     """Takes a power spectrum to the autocorrelation of its pre-emphasised band, in one product."""
-    hertz = fft.rfftfreq(_WIDTH, 1 / RATE)
+    hertz = fft.rfftfreq(_WIDTH, 1 / SAMPLE_RATE)
     angles = np.pi * hertz[hertz <= _CEILING] / _CEILING
     emphasis = np.abs(1 - np.exp(-np.pi * _EMPHASIS_FROM / _CEILING - 1j * angles)) ** 2
     emphasis[[0, -1]] /= 2

@@ -3,14 +3,16 @@
 import numpy as np
 from scipy import fft
 
-from pictale.extractors.acoustic.waveform import RATE, STEP, Floats, Indices, Waveform, decibels
+from pictale.arrays import Indices
+from pictale.audio import SAMPLE_RATE
+from pictale.extractors.acoustic.waveform import STEP, Floats, Waveform, decibels
 
 CANDIDATES = 12
 
 _LOWEST_F0 = 60
 _HIGHEST_F0 = 350
-_SHORTEST_LAG = RATE // _HIGHEST_F0
-_LONGEST_LAG = RATE // _LOWEST_F0 + 1
+_SHORTEST_LAG = SAMPLE_RATE // _HIGHEST_F0
+_LONGEST_LAG = SAMPLE_RATE // _LOWEST_F0 + 1
 _REFERENCE = 120
 _WIDTH = _REFERENCE + _LONGEST_LAG + 1
 _FFT_SIZE = fft.next_fast_len(_WIDTH, real=True)

@@ -5,15 +5,16 @@ The classes are Phonet's and the measures DisVoice's. The network is our own: it
 """
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from scipy import fft, special
 
+from pictale.audio.frames import mel_filterbank
 from pictale.extractors.acoustic.contour import MOMENTS_AND_RANGE, summarise
-from pictale.extractors.acoustic.waveform import RATE, STEP, Floats, Waveform
+from pictale.extractors.acoustic.waveform import STEP, Floats, Waveform
 
 CLASSES = (
     *("vocalic", "consonantal", "back", "anterior", "open", "close"),
@@ -24,6 +25,7 @@ NAMES: tuple[str, ...] = tuple(
     f"phonological.{name}.{statistic}" for name in CLASSES for statistic in MOMENTS_AND_RANGE
 )
 
+WEIGHTS = Path(__file__).with_name("phonological.onnx")
 BANDS = 40
 # How many frames the network hears on each side of the one that it judges.
 CONTEXT = 17
@@ -36,6 +38,8 @@ _LEVEL_PERCENTILE = 98
 # Against that level. It makes a very quiet room and digital silence sound the same.
 _LEAST_POWER = 1e-7
 _BLOCK = 1000
+# From 60 Hz, above hum and rumble, to 7.6 kHz, below where resamplers differ.
+_TRIANGLES = mel_filterbank(_FFT_SIZE, BANDS, 60, 7600).astype(np.float32)
 
 
 def measure(samples: NDArray[np.float32]) -> NDArray[np.float64]:
@@ -86,19 +90,7 @@ def _network() -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Recordings are measured side by side, and one thread always adds in the same order.
     options.intra_op_num_threads = 1
-    weights = files(__package__).joinpath("phonological.onnx").read_bytes()
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-
-
-def _mel_triangles() -> Floats:
-    """From 60 Hz, above hum and rumble, to 7.6 kHz, below where resamplers differ."""
-    mels = np.log1p(fft.rfftfreq(_FFT_SIZE, 1 / RATE) / 700)
-    places = np.interp(mels, np.log1p(np.array([60, 7600]) / 700), [0, BANDS + 1])
-    triangles = np.maximum(1 - np.abs(places - np.arange(1, BANDS + 1)[:, None]), 0)
-    return np.asarray(triangles, np.float32)
-
-
-_TRIANGLES = _mel_triangles()
+    return onnxruntime.InferenceSession(WEIGHTS, options, providers=["CPUExecutionProvider"])
 
 
 def _band_powers(windows: Floats) -> Floats:

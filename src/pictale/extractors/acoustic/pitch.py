@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation
 
+from pictale.arrays import Indices
+from pictale.audio import SAMPLE_RATE
 from pictale.extractors.acoustic.linear_prediction import (
     autocorrelation,
     inverse_filters,
@@ -22,7 +24,7 @@ from pictale.extractors.acoustic.periodicity import (
     candidate_periods,
     merits,
 )
-from pictale.extractors.acoustic.waveform import RATE, STEP, Floats, Indices, Waveform, blockwise
+from pictale.extractors.acoustic.waveform import STEP, Floats, Waveform, blockwise
 
 _CLEAR_PEAK = 0.6
 
@@ -101,7 +103,7 @@ def _track(trellis: _Trellis, frame_count: int, every: int) -> Floats:
     states = _cheapest_paths(trellis, firsts)
     voiced = np.flatnonzero(states)
     f0 = np.full(frame_count, np.nan)
-    f0[trellis.frames[voiced]] = RATE / trellis.periods[voiced, states[voiced] - 1]
+    f0[trellis.frames[voiced]] = SAMPLE_RATE / trellis.periods[voiced, states[voiced] - 1]
     return f0[::every]
 
 
@@ -112,11 +114,13 @@ def _state_costs(periods: Floats, peaks: Floats) -> Floats:
 
 def _switch_costs(waveform: Waveform, frames: Indices) -> Floats:
     """Voice starts cheaply where the level rises and the spectrum changes, and stops likewise."""
-    sides = np.union1d(frames - 1, frames + 1)
-    found = waveform.analyse(sides * STEP - _CHANGE_WIDTH // 2, _CHANGE_WIDTH, _level_and_spectrum)
+    neighbours = np.union1d(frames - 1, frames + 1)
+    found = waveform.analyse(
+        neighbours * STEP - _CHANGE_WIDTH // 2, _CHANGE_WIDTH, _level_and_spectrum
+    )
     levels, correlations = found[:, 0], found[:, 1:]
     filters = inverse_filters(correlations)
-    before, after = np.searchsorted(sides, [frames - 1, frames + 1])
+    before, after = np.searchsorted(neighbours, [frames - 1, frames + 1])
     itakura = residual_energy(filters[after], correlations[before])
     itakura /= residual_energy(filters, correlations)[before]
     steadiness = 0.2 / (itakura - 0.8)  # 1 for equal spectra, falling towards 0.

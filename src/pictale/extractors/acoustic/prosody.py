@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from pictale.arrays import Indices
+from pictale.audio.frames import runs
 from pictale.extractors.acoustic.contour import (
     MOMENTS_AND_RANGE,
     Contour,
     frames_between,
-    runs,
     summarise,
 )
 from pictale.extractors.acoustic.pitch import Pitch
@@ -14,7 +15,6 @@ from pictale.extractors.acoustic.waveform import (
     STEP,
     STEP_SECONDS,
     Floats,
-    Indices,
     Waveform,
     decibels,
 )

@@ -3,12 +3,14 @@
 import numpy as np
 from scipy import fft
 
-from pictale.extractors.acoustic.waveform import RATE, Floats
+from pictale.audio import SAMPLE_RATE
+from pictale.audio.frames import mel_filterbank
+from pictale.extractors.acoustic.waveform import Floats
 
 _BARK_BANDS = 22
 _CEPSTRA = 12
 _FFT_SIZE = 1024
-_HERTZ = fft.rfftfreq(_FFT_SIZE, 1 / RATE)
+_HERTZ = fft.rfftfreq(_FFT_SIZE, 1 / SAMPLE_RATE)
 _MEL_BANDS = 32
 # As in DisVoice. Half of a transition can be silence, and the floor keeps the room out of it.
 _MEL_FLOOR = 1.0
@@ -25,17 +27,11 @@ def _bark_weights() -> Floats:
     return np.asarray(members / members.sum(axis=1, keepdims=True), np.float32)
 
 
-def _mel_weights() -> Floats:
-    """Triangles evenly spaced in mels, which also apply the pre-emphasis."""
-    mels = np.log1p(_HERTZ / 700)
-    places = (_MEL_BANDS + 1) * mels / mels[-1]
-    triangles = np.maximum(1 - np.abs(places - np.arange(1, _MEL_BANDS + 1)[:, None]), 0)
-    emphasis = np.abs(1 - _PRE_EMPHASIS * np.exp(-2j * np.pi * _HERTZ / RATE))
-    return np.asarray(triangles * emphasis, np.float32)
-
-
 _BARK_WEIGHTS = _bark_weights()
-_MEL_WEIGHTS = _mel_weights()
+_EMPHASIS = np.abs(1 - _PRE_EMPHASIS * np.exp(-2j * np.pi * _HERTZ / SAMPLE_RATE))
+_MEL_WEIGHTS = (mel_filterbank(_FFT_SIZE, _MEL_BANDS, 0, SAMPLE_RATE / 2) * _EMPHASIS).astype(
+    np.float32
+)
 _LIFTS = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(1, _CEPSTRA + 1) / _LIFTER)
 
 

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-RATE = 16_000
+from pictale.arrays import Indices
+from pictale.audio import SAMPLE_RATE
+
 STEP = 160
 COARSE_STEP = 2 * STEP
-STEP_SECONDS = STEP / RATE
+STEP_SECONDS = STEP / SAMPLE_RATE
 
 # Windows analysed together: enough to hide Python's overhead, few enough to stay in the CPU cache.
 _BLOCK = 256
@@ -19,7 +21,6 @@ _BLOCK = 256
 _LEAST_POWER = 1e-10
 
 Floats = NDArray[np.floating]
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

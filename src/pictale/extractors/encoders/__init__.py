@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 
 from pictale.errors import ModelUnavailableError, first_line
-from pictale.pretrained import LoadedOnce, Pretrained
+from pictale.runtime.pretrained import LoadedOnce, Pretrained
 
 if TYPE_CHECKING:
     from pictale.extractors.encoders.base import Encoder
@@ -48,13 +48,12 @@ class EncoderSpec:
             RuntimeError,
             SafetensorError,
         ) as error:
-            name, cause = self.model.name, first_line(error)
-            message = f"{name} cannot serve as the {self.kind} encoder: {cause}"
-            raise ModelUnavailableError(message, name) from error
+            cause = f"cannot serve as the {self.kind} encoder: {first_line(error)}"
+            raise ModelUnavailableError(cause, self.model.name) from error
 
 
 @LoadedOnce
 def _shared(spec: EncoderSpec, device: str) -> "Encoder":
-    from pictale.devices import torch_device
+    from pictale.runtime.devices import torch_device
 
     return spec.build().to(torch_device(device)).eval()

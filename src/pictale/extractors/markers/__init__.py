@@ -1,7 +1,59 @@
-"""Measures of pauses, timing and words that a clinician can read."""
+"""The markers expert's extractor: measures of pauses, timing and words that a clinician can read."""
 
-from pictale.extractors.markers.catalogue import CONTENT_MARKER, MARKERS, Marker, measure
-from pictale.extractors.markers.segmentation import tokens
-from pictale.extractors.markers.wording import content_words
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-__all__ = ["CONTENT_MARKER", "MARKERS", "Marker", "content_words", "measure", "tokens"]
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pictale.extractors.markers.catalogue import CONTENT_MARKER, MARKERS, measure
+from pictale.extractors.markers.wording import Wording
+from pictale.extractors.protocol import Description, Extractor, Feature, FeatureRows
+from pictale.extractors.tokens import LIBRARIES, count_speakers
+
+_USUAL_SHARE = 0.25
+
+
+class Markers(Extractor):
+    name, needs = "markers", ("words",)
+    columns = tuple(each.name for each in MARKERS)
+    libraries = (*LIBRARIES, "wordfreq", "simplemma")
+    markers = (*MARKERS, CONTENT_MARKER)
+
+    def extract(self, description: Description) -> Feature:
+        transcript = description.transcript
+        content_words = Wording(transcript.text, transcript.language).lemmas()
+        return Feature(measure(transcript, description.span), content_words)
+
+    def fit(self, rows: FeatureRows, people: Sequence[int]) -> dict[str, list[str]]:
+        """For each picture, the content words that many people use of it."""
+        by_topic, usual = defaultdict(list), {}
+        for row, topic in enumerate(_topics(rows)):
+            by_topic[topic].append(row)
+        for topic, own in by_topic.items():
+            speakers, count = count_speakers(
+                (rows.tokens[x] for x in own), (people[x] for x in own)
+            )
+            usual[topic] = sorted(
+                word for word in speakers if speakers[word] >= _USUAL_SHARE * count
+            )
+        return {topic: words for topic, words in usual.items() if words}
+
+    def transform(
+        self, rows: FeatureRows, learnt: Mapping[str, Sequence[str]]
+    ) -> dict[str, ArrayLike]:
+        coverage = [
+            len(set(words).intersection(learnt[topic])) / len(learnt[topic])
+            if topic in learnt
+            else np.nan
+            for words, topic in zip(rows.tokens, _topics(rows), strict=True)
+        ]
+        return {**super().transform(rows, learnt), CONTENT_MARKER.name: coverage}
+
+    def describe(self, models: Sequence[str]) -> str:
+        return f"up to {len(self.markers)} markers of timing and wording"
+
+
+def _topics(rows: FeatureRows) -> list[str]:
+    """Where no picture is named, everyone in one language is taken to have had the same task."""
+    return [one or other or "" for one, other in zip(rows.pictures, rows.languages, strict=True)]

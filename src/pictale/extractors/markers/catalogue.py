@@ -1,26 +1,15 @@
 """Each marker's name, unit, meaning and formula."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pictale.extractors.markers.timing import LONG_PAUSE, Timing, timing_of
+from pictale.extractors.markers.pauses import LONG_PAUSE, Timing, timing_of
 from pictale.extractors.markers.wording import COMMON_ZIPF, RARE_ZIPF, TTR_WINDOW, Wording, ratio
-from pictale.records import Span
-from pictale.transcript import Transcript
-
-
-@dataclass(frozen=True)
-class Marker:
-    """One measure, as a reader of a table or a page meets it."""
-
-    name: str
-    title: str
-    unit: str
-    meaning: str
-
+from pictale.extractors.protocol import Marker
+from pictale.records import Transcript
+from pictale.spans import Span
 
 _PER_MINUTE = "words/min (Mandarin: syllables)"
 _PER_HUNDRED = "per 100 words (Mandarin: syllables)"
@@ -163,7 +152,7 @@ CONTENT_MARKER = Marker(
     "fraction",
     "The share of a picture's usual content words that the description mentions.",
 )
-"""Not among `MARKERS`: what is usual is learnt inside the training folds, from `content_words`."""
+"""Not among `MARKERS`: what is usual is learnt inside the training folds."""
 
 
 def measure(transcript: Transcript, window: Span | None) -> NDArray[np.float64]:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from pictale.extractors.markers import segmentation, vocabulary
+from pictale.extractors.markers import vocabulary
 from pictale.extractors.markers.lexicons import LEXICONS, Lexicon
+from pictale.extractors.tokens import is_unspaced_character, mandarin_syllables, sentences
 
 TTR_WINDOW = 25
 """Short enough for a description of two or three sentences."""
@@ -15,11 +16,6 @@ COMMON_ZIPF = 6.0
 RARE_ZIPF = 4.0
 """Ten times in a million words."""
 _LONGEST_REPEAT = 4
-
-
-def content_words(text: str, language: str | None) -> tuple[str, ...]:
-    """The dictionary forms of the words that are neither fillers nor function words."""
-    return Wording(text, language).lemmas()
 
 
 def ratio(part: float, whole: float) -> float:
@@ -36,7 +32,7 @@ class Wording:
     def __init__(self, text: str, language: str | None) -> None:
         self._language = language
         self._lexicon = LEXICONS.get(language)
-        spoken = segmentation.sentences(text, language)
+        spoken = sentences(text, language)
         self._sentences = [[word for word in each if not self._is_filler(word)] for each in spoken]
         self.words = [word for sentence in self._sentences for word in sentence]
         self.fillers = sum(map(len, spoken)) - len(self.words)
@@ -46,7 +42,7 @@ class Wording:
     def length(self) -> int:
         """What rates count: syllables in Mandarin, and words in any other language."""
         if self._language == "zh":
-            return sum(map(segmentation.mandarin_syllables, self.words))
+            return sum(map(mandarin_syllables, self.words))
         return len(self.words)
 
     def lemmas(self) -> tuple[str, ...]:
@@ -108,7 +104,7 @@ class Wording:
         return [zipf for zipf in zipfs if not math.isnan(zipf)]
 
     def _has_whole_words(self) -> bool:
-        characters = sum(map(segmentation.is_unspaced_character, self.words))
+        characters = sum(map(is_unspaced_character, self.words))
         return self._language == "zh" or 2 * characters < len(self.words)
 
     def _bare(self, word: str) -> str:

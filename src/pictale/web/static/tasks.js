@@ -15,7 +15,7 @@ export async function follow(name, place, signal) {
     signal.throwIfAborted();
     if (task.state === "failed") {
       fill(place);
-      throw new Error(task.notes.at(-1));
+      throw new Error(task.notes.at(-1), { cause: task });
     }
     if (task.state === "done") return void fill(place, remarks(task.notes));
     if (task.total) Object.assign(bar, { max: task.total, value: task.done });

@@ -6,7 +6,7 @@ import { follow } from "./tasks.js";
 
 export function workPanel(study, refresh, signal) {
   const [positive, negative] = ["MCI,AD", "NC"].map((placeholder) => h("input", { placeholder }));
-  const sides = h("div.fields", { hidden: true }, field("Positive labels", positive), field("Negative labels", negative));
+  const classes = h("div.fields", { hidden: true }, field("Positive labels", positive), field("Negative labels", negative));
   const report = h("a.button", { href: url("report"), target: "_blank", hidden: !study.hasReport }, "Open the report");
 
   function job(name, label, values, afterwards) {
@@ -18,7 +18,7 @@ export function workPanel(study, refresh, signal) {
         await follow(name, progress, signal);
         afterwards();
       } catch (error) {
-        if (error.message.includes("--positive")) sides.hidden = false;
+        if (error.cause?.needs_classes) classes.hidden = false;
         throw error;
       } finally {
         control.disabled = false;
@@ -42,5 +42,5 @@ export function workPanel(study, refresh, signal) {
     ),
   ];
   const controls = h("div.actions", {}, jobs.map((each) => each.control), report);
-  return h("section", { "aria-label": "Work on the whole study" }, controls, jobs.map((each) => each.status), sides);
+  return h("section", { "aria-label": "Work on the whole study" }, controls, jobs.map((each) => each.status), classes);
 }

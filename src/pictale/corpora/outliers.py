@@ -1,0 +1,25 @@
+"""Finds wild values, by a median and a spread that they cannot move."""
+
+import numpy as np
+
+from pictale.arrays import Floats
+
+WILD = 10.0
+"""How far out a wild value lies, in standard deviations of the others."""
+_SD_OF_MAD = 1.4826
+
+
+def robust_distances(matrix: Floats, usual: Floats) -> Floats:
+    """How far each cell is from its column in `usual`, in deviations from the MAD. NaN stays."""
+    centre = _medians(usual)
+    distance = np.abs(usual - centre)
+    # Ties with the median are passed over, or a count that is mostly zero would have no spread.
+    spread = _SD_OF_MAD * _medians(np.where(distance > 0, distance, np.nan))
+    return np.asarray(np.abs(matrix - centre) / spread)
+
+
+def _medians(matrix: Floats) -> Floats:
+    """As `np.nanmedian` of each column, which is slow for many columns, and warns of empty ones."""
+    known = np.count_nonzero(~np.isnan(matrix), axis=0)
+    middle = np.stack([(known - 1) // 2, known // 2])
+    return np.asarray(np.take_along_axis(np.sort(matrix, axis=0), middle, axis=0).mean(axis=0))

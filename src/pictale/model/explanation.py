@@ -1,0 +1,229 @@
+"""A saved model's results for new people, with what each rests on."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import expit
+
+from pictale.arrays import Floats
+from pictale.corpora.classes import Classes
+from pictale.errors import counted
+from pictale.extractors.dataset import Dataset
+from pictale.extractors.protocol import Marker
+from pictale.io.results import Cell, Rows, Tabular, manifest_cells
+from pictale.model.predictions import Predictions
+from pictale.model.profile import Range
+from pictale.model.provenance import Provenance
+from pictale.recipe import JOINT
+from pictale.records import Corpus, Exclusion, Recording, Transcript, grouped
+from pictale.spans import Flag
+
+if TYPE_CHECKING:
+    from pictale.model.storage import Model
+
+
+@dataclass(frozen=True)
+class RecordingResult:
+    recording: str
+    participant: str | None
+    visit: str | None
+    probability: float
+    predicted: str | None
+    """None where the recording is too unlike the training data."""
+    mmse_estimate: float | None
+    out_of_distribution: tuple[str, ...]
+    """Why there is no verdict."""
+    picture: str | None
+    evidence: float
+    """In log-odds, above zero towards the positive class."""
+    flags: tuple[Flag, ...]
+    best_guess: tuple[str, float | None]
+    """The class and the MMSE, verdict or none, for a challenge that takes no blank."""
+    transcript: Transcript | None = field(repr=False)
+
+
+@dataclass(frozen=True)
+class MarkerReading:
+    marker: Marker
+    value: float
+    controls: Range | None
+    """Among the training controls of the same language."""
+
+
+@dataclass(frozen=True)
+class ParticipantResult:
+    """One person at one visit. It rests on their recordings that have a verdict."""
+
+    participant: str
+    visit: str | None
+    recordings: tuple[RecordingResult, ...] = field(repr=False)
+    cautions: tuple[str, ...] = ()
+    probability: float | None = None
+    predicted: str | None = None
+    mmse_estimate: float | None = None
+    evidence: tuple[tuple[str, float], ...] = ()
+    """What each expert added to the log-odds."""
+    markers: tuple[MarkerReading, ...] = field(default=(), repr=False)
+    excluded: tuple[Exclusion, ...] = ()
+    """Their recordings at this visit that could not be used at all."""
+
+    @property
+    def out_of_distribution(self) -> tuple[str, ...]:
+        reasons = dict.fromkeys(why for each in self.recordings for why in each.out_of_distribution)
+        return tuple(reasons) if self.recordings else ("no recording could be used",)
+
+    @property
+    def all_cautions(self) -> list[str]:
+        lost = (
+            f"{each.recording} could not be used, and is not counted." for each in self.excluded
+        )
+        return [*lost, *self.cautions]
+
+
+@dataclass(frozen=True, repr=False)
+class Prediction(Tabular):
+    """As a table, it has a row for each participant and visit."""
+
+    recordings: tuple[RecordingResult, ...]
+    participants: tuple[ParticipantResult, ...]
+    excluded: tuple[Exclusion, ...]
+    classes: Classes
+    prevalence: float
+    """The share of positives that the probabilities assume."""
+    threshold: float
+    """The probability above which the verdict is positive."""
+    provenance: Provenance
+    out: Path | None = None
+
+    @property
+    def gist(self) -> str:
+        return f"{self.classes}, for {counted(len(self.recordings), 'recording')}"
+
+    def table_rows(self) -> Iterator[dict[str, Cell]]:
+        for each in self.participants:
+            yield _row(each) | {
+                "cautions": " ".join(each.all_cautions),
+                "recordings": len(each.recordings),
+            }
+
+    def by_recording(self) -> Rows:
+        rows = [{"recording": each.recording} | _row(each) for each in self.recordings]
+        return Rows(rows, self.gist, manifest=self.manifest)
+
+    def _joined(self) -> Iterator[Mapping[str, Cell]]:
+        """What all the recordings of a visit have in common."""
+        for each in self.participants:
+            first, *others = (
+                self.manifest[x.recording] for x in (*each.recordings, *each.excluded)
+            )
+            yield {
+                k: x if all(x == other[k] for other in others) else None for k, x in first.items()
+            }
+
+
+def explain(model: "Model", corpus: Corpus, dataset: Dataset, provenance: Provenance) -> Prediction:
+    """Predict each recording of a corpus's dataset, and each participant's visit."""
+    detector = model.detector
+    predictions, markers = (
+        detector.predict(dataset.features),
+        detector.preprocessor.markers(dataset.features),
+    )
+    recordings = [
+        _recording(model, each, predictions, row) for row, each in enumerate(dataset.recordings)
+    ]
+    rows = {each.name: row for row, each in enumerate(dataset.recordings)}
+    lost = {each.recording: each for each in dataset.excluded}
+    listed = (each for each in corpus.recordings if each.name in rows or each.participant)
+    participants = []
+    for (person, visit), own in grouped(listed, lambda each: (each.person, each.visit)).items():
+        found = [rows[each.name] for each in own if each.name in rows]
+        excluded = tuple(lost[each.name] for each in own if each.name not in rows)
+        result = ParticipantResult(
+            person, visit, tuple(recordings[x] for x in found), excluded=excluded
+        )
+        if usable := {x: dataset.recordings[x] for x in found if recordings[x].predicted}:
+            result = _with_verdict(result, model, usable, predictions, markers)
+        participants.append(result)
+    return Prediction(
+        tuple(recordings),
+        tuple(participants),
+        dataset.excluded,
+        model.classes,
+        detector.decision.prevalence,
+        float(expit(detector.decision.threshold)),
+        provenance,
+        manifest=manifest_cells(corpus, dataset.recordings),
+    )
+
+
+def _recording(
+    model: "Model", recording: Recording, predictions: Predictions, row: int
+) -> RecordingResult:
+    log_odds, reasons = (
+        predictions.log_odds[row],
+        tuple(model.profile.out_of_distribution(recording)),
+    )
+    guess = (
+        model.classes.name(log_odds > predictions.threshold[row]),
+        _mean([predictions.mmse[row]]),
+    )
+    return RecordingResult(
+        recording.name,
+        recording.participant,
+        recording.visit,
+        float(expit(log_odds)),
+        None if reasons else guess[0],
+        None if reasons else guess[1],
+        reasons,
+        recording.picture,
+        float(np.nansum(predictions.evidence[row])),
+        recording.flags,
+        guess,
+        recording.transcript,
+    )
+
+
+def _with_verdict(
+    result: ParticipantResult,
+    model: "Model",
+    usable: Mapping[int, Recording],
+    predictions: Predictions,
+    markers: Mapping[Marker, Floats],
+) -> ParticipantResult:
+    """`usable` holds the recordings that count, by their row in the other two."""
+    rows, experts = list(usable), model.detector.recipe.experts
+    cautions = [why for each in usable.values() for why in model.profile.cautions(each)]
+    silent = np.array(experts)[np.isnan(predictions.alone[rows]).all(axis=0)]
+    cautions += [*(f"The {name} expert had no input." for name in silent), *model.changes]
+    log_odds = predictions.log_odds[rows].mean()
+    shares = zip((*experts, JOINT), predictions.evidence[rows].T, strict=True)
+    ranges = model.profile.control_markers.get(usable[rows[0]].language or "", {})
+    return replace(
+        result,
+        cautions=tuple(dict.fromkeys(cautions)),
+        probability=float(expit(log_odds)),
+        predicted=model.classes.name(log_odds > predictions.threshold[rows[0]]),
+        mmse_estimate=_mean(predictions.mmse[rows]),
+        evidence=tuple(
+            (name, float(np.nan_to_num(x).mean())) for name, x in shares if _mean(x) is not None
+        ),
+        markers=tuple(
+            MarkerReading(marker, value, ranges.get(marker.name))
+            for marker, values in markers.items()
+            if (value := _mean(values[rows])) is not None
+        ),
+    )
+
+
+def _row(result: RecordingResult | ParticipantResult) -> dict[str, Cell]:
+    names = ("participant", "visit", "probability", "predicted", "mmse_estimate")
+    why = "" if result.predicted else "; ".join(result.out_of_distribution)
+    return {name: getattr(result, name) for name in names} | {"no_verdict_because": why}
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    known = [value for value in values if not np.isnan(value)]
+    return float(np.mean(known)) if known else None

@@ -1,0 +1,170 @@
+"""Decodes speech into timed words, and tries again where they cannot be right."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from pictale.audio import Samples
+from pictale.audio.frames import extent
+from pictale.spans import Flag, Span, Spans, around, hull, widened, within
+from pictale.transcription.alignment import placed
+from pictale.transcription.faults import crowds, find_faults, loops
+from pictale.transcription.fillers import PROMPTS, is_filler, with_fillers
+from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
+from pictale.transcription.windows import Window, pack
+
+_MARGIN = 0.1
+"""Seconds kept on either side of speech, for its softest edges."""
+_TAIL = 2.5
+"""Seconds of silence after a window. With less, Whisper stops at the end of an early sentence."""
+_LEAST_INPUT = 10.0
+_BATCH = 4
+_TOKENS_A_SECOND = 20
+_SURE = 0.95
+_COUGH = 1.5
+"""Seconds. So little that two decodings find no word for is flagged, but not encoded again."""
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """Words, and what is wrong with them, in seconds from the first sample."""
+
+    words: tuple[TimedWord, ...] = ()
+    flags: tuple[Flag, ...] = ()
+
+    def __add__(self, later: "Hypothesis") -> "Hypothesis":
+        return Hypothesis(self.words + later.words, self.flags + later.flags)
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    hypothesis: Hypothesis
+    doubt: float
+    """Roughly the seconds of speech that it has wrong, and at least one for each fault."""
+
+
+@dataclass(frozen=True)
+class _Batch:
+    windows: Sequence[Window]
+    encoded: Sequence[Encoded]
+
+
+@dataclass(frozen=True)
+class Recognizer:
+    """Recognises one person's `speech` in a recording."""
+
+    whisper: Whisper
+    samples: Samples
+    speech: Spans
+    verbatim: bool = True
+
+    def language(self) -> str:
+        """The language that `recognize` would find."""
+        return self._language(self._encode(self._groups()[0]))
+
+    def recognize(self, language: str | None) -> tuple[str, Hypothesis]:
+        """The words, and their language: if none is given, the same encoding serves to find it."""
+        first, *later = self._groups()
+        opening = self._encode(first)
+        spoken = language or self._language(opening)
+        rest = self.whisper.threads.map(lambda each: self._read(self._encode(each), spoken), later)
+        return spoken, sum(rest, self._read(opening, spoken))
+
+    def _groups(self) -> list[Sequence[Window]]:
+        """The windows that are decoded together."""
+        pieces = within(widened(self.speech, _MARGIN), [extent(self.samples)])
+        windows = pack(pieces, self.samples, FULL - _TAIL)
+        return [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
+
+    def _encode(self, windows: Sequence[Window], tail: float = _TAIL) -> _Batch:
+        seconds = max(_LEAST_INPUT, *(window.duration + tail for window in windows))
+        sounds = [window.sound(self.samples) for window in windows]
+        return _Batch(windows, self.whisper.encode(sounds, seconds))
+
+    def _read(self, batch: _Batch, language: str) -> Hypothesis:
+        attempts = zip(batch.windows, self._try(batch, language), strict=True)
+        return sum((self._repaired(*each, language).hypothesis for each in attempts), Hypothesis())
+
+    def _language(self, batch: _Batch) -> str:
+        votes: dict[str, float] = defaultdict(float)
+        for encoded in batch.encoded:
+            for code, probability in self.whisper.languages(encoded).items():
+                votes[code] += probability
+            if max(votes.values()) >= _SURE * sum(votes.values()):
+                break
+        return max(votes, key=votes.__getitem__)
+
+    def _prompt(self, language: str) -> str:
+        return PROMPTS.get(language, "") if self.verbatim else ""
+
+    def _try(self, batch: _Batch, language: str) -> list[_Attempt]:
+        """Decode with the prompt for fillers, and without it wherever it may have done harm."""
+        prompt = self._prompt(language)
+        attempts = self._decode(batch, language, prompt)
+        for index, first in enumerate(attempts):
+            if prompt and first.doubt:
+                alone = _Batch([batch.windows[index]], [batch.encoded[index]])
+                (plain,) = self._decode(alone, language, "")
+                attempts[index] = _better(first, plain)
+        return attempts
+
+    def _repaired(self, window: Window, attempt: _Attempt, language: str) -> _Attempt:
+        """If a window is still wrong, hear it afresh: in halves if long, and with more silence."""
+        was_retried = bool(self._prompt(language))
+        if attempt.doubt <= (_COUGH if was_retried else 0):
+            return attempt
+        halves = pack(window.pieces, self.samples, max(_LEAST_INPUT, 0.7 * window.duration))
+        again = self._try(self._encode(halves, _LEAST_INPUT), language)
+        hypothesis = sum((half.hypothesis for half in again), Hypothesis())
+        return _better(attempt, _Attempt(hypothesis, sum(half.doubt for half in again)))
+
+    def _decode(self, batch: _Batch, language: str, prompt: str) -> list[_Attempt]:
+        longest = max(window.duration for window in batch.windows)
+        limit = min(math.ceil(_TOKENS_A_SECOND * (longest + 2)), MOST_TOKENS)
+        texts = self.whisper.decode(batch.encoded, language, prompt, limit)
+        return [
+            self._judged(
+                window,
+                self.whisper.align(encoded, language, prompt, text, window.duration + _TAIL / 2),
+                ran_on=len(text) >= limit,
+            )
+            for window, encoded, text in zip(batch.windows, batch.encoded, texts, strict=True)
+        ]
+
+    def _judged(self, window: Window, words: Sequence[TimedWord], *, ran_on: bool) -> _Attempt:
+        # Whisper may write on into the silence that follows the window.
+        words = [word for word in words if word.span.start < window.duration]
+        speech = around(self.speech, hull(window.pieces))
+        faults = find_faults(words, window.play(speech))
+        # A loop that came to an end may be the speaker's own, so it is flagged but kept.
+        surplus = set(chain(*crowds(words), *(loops(words) if ran_on else ())))
+        kept = [word for index, word in enumerate(words) if index not in surplus]
+        flags = tuple(_flag_in_recording(fault, window) for fault in faults)
+        doubt = sum(max(fault.end - fault.start, 1.0) for fault in faults)
+        if ran_on:  # Even without a loop: some scripts take more tokens than a window allows.
+            doubt += window.duration
+        return _Attempt(Hypothesis(placed(kept, window, speech), flags), doubt)
+
+
+def _flag_in_recording(fault: Flag, window: Window) -> Flag:
+    (around,) = widened([Span(fault.start, fault.end)], _MARGIN)
+    span = hull(window.locate(around))
+    return Flag(fault.kind, span.start, span.end)
+
+
+def _content(attempt: _Attempt) -> int:
+    return sum(not is_filler(word.text) for word in attempt.hypothesis.words)
+
+
+def _better(first: _Attempt, second: _Attempt) -> _Attempt:
+    """The first, unless the second is clearly sounder. The first's fillers are not lost."""
+    only_missed = all(flag.kind == "missed_speech" for flag in first.hypothesis.flags)
+    adds_nothing = _content(second) <= _content(first)
+    if second.doubt > first.doubt - 0.5 or (only_missed and adds_nothing):
+        return first
+    if not only_missed:  # Fillers in a loop, or among invented words, may come from the prompt.
+        return second
+    words = with_fillers(second.hypothesis.words, first.hypothesis.words)
+    return replace(second, hypothesis=replace(second.hypothesis, words=words))

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint browser wheel-check floor-check gpu-check
+.PHONY: install demo test quick lint browser wheel-check floor-check gpu-check
 
 install: $(INSTALLED)
 
@@ -11,6 +11,10 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED) browser
 	$(BIN)/pytest
+
+# With no model to be had, a test that needs one and is not marked as slow fails here.
+quick: $(INSTALLED)
+	HF_HUB_OFFLINE=1 HF_HOME=.venv/no-models $(BIN)/pytest -m "not slow"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

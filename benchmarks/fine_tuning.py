@@ -21,14 +21,16 @@ import torch
 import transformers
 
 from pictale import audio
-from pictale.devices import torch_device
+from pictale.extractors.dataset import Features
 from pictale.extractors.encoders import EncoderSpec
-from pictale.extractors.inputs import Features, Feature
-from pictale.model.member import shape_of
+from pictale.extractors.protocol import Feature
+from pictale.extractors.registry import load_extractors
+from pictale.model.ensemble import shape_of
 from pictale.model.targets import Targets
 from pictale.model.training import train_member
-from pictale.pretrained import fetch
 from pictale.recipe import PAPER
+from pictale.runtime.devices import torch_device
+from pictale.runtime.pretrained import fetch
 
 WHISPER, BERT = PAPER.speech.encoder, PAPER.text.encoder_for("en")
 WINDOW, BATCH, AT_ONCE = 30 * audio.SAMPLE_RATE, PAPER.training.batch_size, 4
@@ -66,7 +68,9 @@ def ours(study: Recordings, device: torch.device) -> float:
         "text": tuple(Feature(text.prepare(words), encoder=text) for _, words in study),
     }
     person, unknown = np.arange(len(study)), (None,) * len(study)
-    features = Features(inputs, unknown, unknown)
+    features = Features(
+        load_extractors(PAPER.changed({"experts": list(inputs)})), inputs, unknown, unknown
+    )
     targets = Targets(person % 2 == 0, person, person, 0 * person, person % 3, np.nan * person)
     recipe, times = PAPER.changed({"training": {"epochs": 2}}), []
     train_member(

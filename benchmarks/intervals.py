@@ -15,16 +15,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from pictale.cache import Arrays, Cache
-from pictale.evaluation.auc import auc
+from pictale.arrays import Arrays
+from pictale.evaluation.cross_validation import VERSION
 from pictale.evaluation.intervals import Bootstrap
 from pictale.evaluation.scorer import Scorer
-from pictale.evaluation.splits import Splits, cross_validation
-from pictale.extractors.inputs import Features, Feature
+from pictale.evaluation.splits import Splits, stratified_folds
+from pictale.evaluation.statistics import auc
+from pictale.extractors.dataset import Features
+from pictale.extractors.protocol import Feature
+from pictale.extractors.registry import load_extractors
 from pictale.model.detector import Detector, fit_detector
-from pictale.model.judgement import VERSION
 from pictale.model.targets import Targets
 from pictale.recipe import DEFAULT
+from pictale.runtime.cache import Cache
 
 NEW_PEOPLE, TELLING = 4000, 5
 SCORES = ("auc", "uar", "sensitivity")
@@ -69,7 +72,7 @@ def people_of(design: Design, times: int = 1) -> tuple[Targets, np.ndarray]:
 
 def splits_of(design: Design) -> Splits:
     targets, site = people_of(design)
-    return Splits("hold-out", site[None]) if site.any() else cross_validation(targets, DEFAULT)
+    return Splits("hold-out", site[None]) if site.any() else stratified_folds(targets, DEFAULT)
 
 
 def simulate(design: Design, seed: int) -> Arrays:
@@ -80,7 +83,10 @@ def simulate(design: Design, seed: int) -> Arrays:
         microphones = generator.normal(0, design.site_spread, (site.max() + 1, design.features))
         matrix = generator.normal(size=(len(site), design.features)) + microphones[site]
         matrix[targets.positive, :TELLING] += design.effect
-        return Features({"table": tuple(map(Feature, matrix))}, *[(None,) * len(site)] * 2)
+        table = load_extractors(
+            DEFAULT.changed({"experts": ["table"]}), "cpu", list(map(str, range(matrix.shape[1])))
+        )
+        return Features(table, {"table": tuple(map(Feature, matrix))}, *[(None,) * len(site)] * 2)
 
     def fitted(rows: np.ndarray) -> Detector:
         cpu = torch.device("cpu")
@@ -90,10 +96,10 @@ def simulate(design: Design, seed: int) -> Arrays:
     features = measured(targets, site)
     log_odds, threshold = np.zeros((2, 1, len(site)))
     for _, _, tested in splits_of(design):
-        judged = fitted(np.flatnonzero(~tested)).judge(features.take(np.flatnonzero(tested)))
+        judged = fitted(np.flatnonzero(~tested)).predict(features.take(np.flatnonzero(tested)))
         log_odds[0, tested], threshold[0, tested] = judged.log_odds, judged.threshold
     new, new_site = people_of(design, NEW_PEOPLE // len(site))
-    final = fitted(np.arange(len(site))).judge(measured(new, new_site))
+    final = fitted(np.arange(len(site))).predict(measured(new, new_site))
     is_right = (final.log_odds > final.threshold) == new.positive
     recalls = [is_right[new.positive == side].mean() for side in (True, False)]
     (within_sites,) = auc(

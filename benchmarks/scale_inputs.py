@@ -8,14 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from pictale import audio
-from pictale.corpora import read_inputs
+from pictale.corpora.inputs import read_inputs
 
 PICTURES = 3
 
 
 def write_study(folder: Path, source: Path, recordings: int, seconds: int) -> Path:
     """Three recordings a person, with labels that mean nothing. No two files are the same."""
-    sounds = [audio.load(each.audio) for each in read_inputs([source]).recordings if each.audio]
+    sounds = [
+        audio.decode(each.audio.path, each.audio.start, each.audio.end)
+        for each in read_inputs([source]).recordings
+        if each.audio
+    ]
     generator = np.random.default_rng([recordings, seconds])
     folder.mkdir(parents=True)
     with (folder / "manifest.csv").open("w", newline="") as file:

@@ -22,12 +22,12 @@ from playwright.sync_api import Page, sync_playwright
 from scale_inputs import write_wav
 
 from pictale import audio
-from pictale.corpora import read_corpus
-from pictale.formats import render_transcript
-from pictale.pipeline.provenance import DEMO_STUDY
+from pictale.corpora.reading import read_corpus
+from pictale.io.results import to_csv
+from pictale.io.transcripts import render_transcript
+from pictale.model.provenance import DEMO_STUDY
 from pictale.recipe import DEFAULT
-from pictale.spreadsheets import to_csv
-from pictale.transcript import Transcript, Word
+from pictale.records import Transcript, Word
 
 RECORDINGS = 1000
 

@@ -45,11 +45,11 @@ def batches(items: list[str]) -> list[list[str]]:
 
 def prepare(asr: str) -> None:
     """Fetch the models, so that both sides have the same ones and neither is timed for it."""
-    from pictale.pretrained import fetch
-    from pictale.progress import Progress
     from pictale.recipe import DEFAULT
+    from pictale.runtime.pretrained import fetch
+    from pictale.runtime.progress import Progress
     from pictale.transcription.conversion import converted
-    from pictale.transcription.voice_weights import weights, weights_file
+    from pictale.transcription.speaker_encoder import weights, weights_file
 
     weights(weights_file())
     models = {
@@ -159,7 +159,7 @@ def validate(cores: str) -> None:
 def evaluate(asr: str) -> None:
     """All of pictale, from the audio to the report."""
     import pictale
-    from pictale.progress import Progress
+    from pictale.runtime.progress import Progress
 
     stages = {}
 

@@ -23,17 +23,17 @@ import cn2an
 import jiwer
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
-from pictale.pipeline.hearing import hear
-from pictale.pipeline.workbench import Executor
-from pictale.pretrained import fetch
-from pictale.progress import Progress
 from pictale.recipe import DEFAULT
-from pictale.records import Clip, Recording, Span
+from pictale.records import Clip, Recording
+from pictale.runtime.executor import Executor
+from pictale.runtime.pretrained import fetch
+from pictale.runtime.progress import Progress
+from pictale.spans import Span, total, within, without
 from pictale.transcription.conversion import converted
+from pictale.transcription.pipeline import transcribe
 from pictale.transcription.script import simplified
-from pictale.transcription.spans import total, within, without
-from pictale.transcription.supplied import read_rttm
-from pictale.transcription.voice_weights import weights, weights_file
+from pictale.transcription.speaker_encoder import weights, weights_file
+from pictale.transcription.speaker_times import read_rttm
 
 MODELS = ["openai/whisper-small", "openai/whisper-large-v3-turbo"]
 PEER = Path(__file__).with_name("transcription_peer.py")
@@ -79,7 +79,7 @@ def monologues(folder: Path, model: str, with_peer: bool) -> None:
         f"    flags: {flags_by_kind({n: [f['kind'] for f in t['flags']] for n, t in ours.items()})}"
     )
     if with_peer:
-        command = [sys.executable, PEER, ready, str(Executor.open().jobs)]
+        command = [sys.executable, PEER, ready, str(Executor.of({}).jobs)]
         theirs, peer_seconds = run("faster-whisper", lambda out: [*command, out, *files])
         print_errors(theirs, truths, model)
         print(f"  pictale is {peer_seconds / seconds:.2f} times as fast, by the clock")
@@ -98,14 +98,14 @@ def speakers(folder: Path) -> None:
     files = sorted(folder.glob("*.flac"))
     recordings = [Recording(file.stem, Clip(file), language="en") for file in files]
     with tempfile.TemporaryDirectory() as cache:
-        heard = hear(recordings, DEFAULT, Executor.open(cache), "speakers").done
+        heard = transcribe(recordings, DEFAULT, Executor.of({"cache": cache}), "speakers").done
     own = other = lost = removed = 0.0
     for each in heard.values():
-        interviewer = within(each.speech, interviewers_turns(each.recording.audio.path))
-        participant = without(each.speech, interviewer)
+        interviewer = within(each.sound.speech, interviewers_turns(each.audio.path))
+        participant = without(each.sound.speech, interviewer)
         own, other = own + total(participant), other + total(interviewer)
-        lost += total(within(participant, each.recording.audio.omit))
-        removed += total(within(interviewer, each.recording.audio.omit))
+        lost += total(within(participant, each.interviewer))
+        removed += total(within(interviewer, each.interviewer))
     flags = flags_by_kind({name: [flag.kind for flag in h.flags] for name, h in heard.items()})
     print(
         f"  {folder.name}: removed {removed:.1f} of the interviewer's {other:.1f} s"

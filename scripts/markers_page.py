@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from pictale.extractors.markers import CONTENT_MARKER, MARKERS
+from pictale.extractors.markers.catalogue import CONTENT_MARKER, MARKERS
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "markers.md"
 HEADER = "| Column | Marker | Unit | Meaning |\n|---|---|---|---|\n"

@@ -9,12 +9,24 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def _give_up(reason):
+    """What a laptop may lack, CI must have."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Other people's recordings, which lie beside the checkout and are not part of the project."""
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("the real data is not beside this checkout")
+        _give_up("the real data is not beside this checkout")
     return folder
 
 
@@ -40,8 +52,7 @@ def browser(microphone_file):
     names = filter(None, [os.environ.get("PICTALE_BROWSER"), "chromium", "chromium-browser"])
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("there is no browser: install chromium, or name its program in PICTALE_BROWSER")
+        _give_up("there is no browser: install chromium, or name its program in PICTALE_BROWSER")
     microphone = [
         "--use-fake-device-for-media-stream",
         "--use-fake-ui-for-media-stream",

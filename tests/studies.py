@@ -6,7 +6,10 @@ import sys
 
 import numpy as np
 
-from pictale.extractors.inputs import Features, Feature
+from pictale.extractors.dataset import Features
+from pictale.extractors.embeddings import Text
+from pictale.extractors.protocol import Feature
+from pictale.extractors.table import Table
 from pictale.model.targets import Targets
 from pictale.recipe import DEFAULT
 
@@ -87,8 +90,11 @@ def text_study(folder, people=16, seed=0, prefix="p", **columns):
 
 def features_of(languages=None, **matrices):
     count = len(next(iter(matrices.values())))
-    inputs = {name: tuple(Feature(row) for row in matrix) for name, matrix in matrices.items()}
-    return Features(inputs, tuple(languages or [None] * count), (None,) * count)
+    by_expert = {name: tuple(Feature(row) for row in matrix) for name, matrix in matrices.items()}
+    extractors = {name: Table() if name == "table" else Text() for name in matrices}
+    if "table" in matrices:
+        extractors["table"].columns = [f"f{n}" for n in range(matrices["table"].shape[1])]
+    return Features(extractors, by_expert, tuple(languages or [None] * count), (None,) * count)
 
 
 def targets_of(positive, person=None, language=None, picture=None, mmse=None):

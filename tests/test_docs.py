@@ -5,7 +5,7 @@ from pathlib import Path
 import mockups
 import pytest
 import sounds
-from studies import SMALL, write_rows
+from studies import SMALL, read_rows, text_study, write_rows
 from typer.testing import CliRunner
 
 from pictale.cli import app
@@ -74,3 +74,18 @@ def test_the_tutorials_commands_run(tmp_path, monkeypatch):
         assert result.exit_code == 0, f"{line}\n{result.output}"
     assert "Does speech add anything?" in Path("results/report.html").read_text(encoding="utf-8")
     assert Path("prediction/participants/new-visit.html").exists()
+
+
+def test_the_examples_of_an_extractor_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("pictale.extractors.registry._registered", {})
+    rows = read_rows(text_study(Path("study"), 16))[::3]
+    for row, person in zip(rows, mockups.people(16), strict=True):
+        row["path"] = sounds.write(tmp_path / f"{person.number}.wav", person.sound(0, 3))
+    write_rows(Path("study/manifest.csv"), rows)
+    examples = blocks(ROOT / "docs/extending.md", "python")
+    for example in examples:
+        assert example.count("\n") < 30
+        exec(example, {"__name__": "a notebook"})
+    assert '<th scope="row">Loudness' in Path("results/report.html").read_text(encoding="utf-8")
+    assert "probability" in capsys.readouterr().out

@@ -11,9 +11,9 @@ from studies import SMALL, read_rows, write_rows
 import pictale
 from pictale import audio
 from pictale.extractors.encoders import EncoderSpec
-from pictale.extractors.views import ImageView
-from pictale.pretrained import fetch
+from pictale.io.files import read_picture
 from pictale.recipe import PAPER
+from pictale.runtime.pretrained import fetch
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 
@@ -53,7 +53,7 @@ def test_an_embedding_is_the_same_on_either_device(kind, model):
     source = {
         "speech": audio.decode(SPOKEN),
         "text": "the boy is taking a cookie",
-        "image": ImageView(mockups.DEMO / "pictures" / "en-1.png", spec).read(),
+        "image": read_picture(mockups.DEMO / "pictures" / "en-1.png"),
     }[kind]
     on_cpu, on_gpu = (spec.embed(source, device) for device in DEVICES)
     assert np.abs(on_cpu - on_gpu).max() < 1e-4 * np.abs(on_cpu).max()

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -39,8 +40,14 @@ def test_onnx_runtime_keeps_no_report_for_its_makers(tmp_path):
     # It also keeps quiet wherever a variable such as CI is set.
     environment = {"HOME": str(home), "PYTHONPATH": str(ROOT / "src")}
     program = (
-        "import numpy; from pictale.transcription.activity import detect_speech; "
+        "import numpy; from pictale.transcription.vad import detect_speech; "
         "detect_speech(numpy.zeros(16000, 'f4'))"
     )
     subprocess.run([sys.executable, "-c", program], env=environment, check=True)
     assert not list(home.rglob("*onnxruntime*"))
+
+
+def test_no_two_classes_have_one_name():
+    trees = (ast.parse(file.read_bytes()) for file in ROOT.glob("src/**/*.py"))
+    names = Counter(x.name for tree in trees for x in tree.body if isinstance(x, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

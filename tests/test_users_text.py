@@ -6,8 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from pictale.filenames import file_name
-from pictale.spreadsheets import to_csv
+from pictale.io.files import file_name
+from pictale.io.results import to_csv
 
 NAMES = st.text('ab./\\:% _-=+@"\n,王', min_size=1, max_size=8)
 

@@ -1,6 +1,7 @@
 """The options that the commands share. Each is declared here alone, for Python and the shell."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import (
     TYPE_CHECKING,
@@ -29,13 +30,10 @@ TableLike: TypeAlias = "Path | str | DataFrame"
 Names = Sequence[str] | str
 """Several names, or one string with commas between them."""
 Visits = Literal["first", "all"]
+Transcripts = Literal["supplied", "auto"]
 
-PANELS = _WHO, _MODEL, _WORDS, _MACHINE = (
-    "Who is studied",
-    "The model",
-    "Transcripts",
-    "The machine",
-)
+PANELS = ("Who is studied", "The model", "Transcripts", "The machine")
+_OTHER_EXPERTS = "Or acoustic, image, markers, words, table, or an installed extractor."
 
 
 class Help(NamedTuple):
@@ -44,98 +42,62 @@ class Help(NamedTuple):
     panel: str
     value: str
     text: str
+    replaces: str = ""
+    """A key of the recipe."""
 
 
-class RecipeKey(NamedTuple):
-    """The setting that an option replaces."""
-
-    section: str | None
-    key: str
+_who, _model, _words, _machine = (partial(Help, panel) for panel in PANELS)
 
 
 class CommonOptions(TypedDict, total=False):
     """For everything that reads recordings."""
 
-    asr: Annotated[
-        str | None,
-        Help(_WORDS, "MODEL", "A Whisper model, by hub name or folder."),
-        RecipeKey("transcription", "model"),
-    ]
-    language: Annotated[
-        str | None, Help(_WORDS, "xx", "Everyone's language, whatever the study says.")
-    ]
-    transcripts: Annotated[
-        Literal["supplied", "auto"],
-        Help(_WORDS, "supplied|auto", "Use those supplied (the default), or redo all."),
-    ]
-    jobs: Annotated[int | None, Help(_MACHINE, "N", "How many cores to use. All by default.")]
-    device: Annotated[
-        Literal["auto", "cpu", "cuda"], Help(_MACHINE, "auto|cpu|cuda", "Where models run.")
-    ]
-    scheduler: Annotated[str | None, Help(_MACHINE, "ADDRESS", "A Dask cluster to work on.")]
-    cache: Annotated[PathLike | None, Help(_MACHINE, "DIR", "PICTALE_CACHE, or else .pictale.")]
+    asr: Annotated[str | None, _words("MODEL", "Whisper's name or folder.", "transcription.model")]
+    language: Annotated[str | None, _words("xx", "Everyone's language, whatever the study says.")]
+    transcripts: Annotated[Transcripts, _words("supplied|auto", "With auto, transcribe all anew.")]
+    jobs: Annotated[int | None, _machine("N", "How many cores to use. All by default.")]
+    device: Annotated[Literal["auto", "cpu", "cuda"], _machine("auto|cpu|cuda", "To run models.")]
+    scheduler: Annotated[str | None, _machine("ADDRESS", "A Dask cluster to work on.")]
+    cache: Annotated[PathLike | None, _machine("DIR", "PICTALE_CACHE, or else .pictale.")]
     progress: "Progress | None"
 
 
 class RecipeOptions(CommonOptions, total=False):
-    recipe: Annotated[
-        "Recipe | PathLike | None",
-        Help(_MODEL, "default|paper|FILE", "The recipe. A TOML file changes the keys it names."),
-    ]
+    recipe: Annotated["Recipe | PathLike | None", _model("default|paper|FILE", "The settings.")]
 
 
 class TableOptions(CommonOptions, total=False):
-    table: Annotated["TableLike | None", Help(_MODEL, "FILE", "Your own features, by recording.")]
+    table: Annotated["TableLike | None", _model("FILE", "Your own features, one row a recording.")]
 
 
 class Options(RecipeOptions, TableOptions, total=False):
     """All of them, for everything that trains."""
 
-    positive: Annotated[Names | None, Help(_WHO, "MCI,AD", "The labels of the positive class.")]
-    negative: Annotated[Names | None, Help(_WHO, "NC", "The labels of the negative class.")]
-    visits: Annotated[
-        Visits, Help(_WHO, "first|all", "Each person's first visit (default), or all.")
-    ]
-    experts: Annotated[
-        Names | None,
-        Help(
-            _MODEL, "speech,text", "Or acoustic, image, markers, words, table, or an installed one."
-        ),
-        RecipeKey(None, "experts"),
-    ]
-    folds: Annotated[
-        int | None, Help(_MODEL, "N", "10 by default."), RecipeKey("validation", "folds")
-    ]
-    repeats: Annotated[
-        int | None,
-        Help(_MODEL, "N", "Of the cross-validation. 1 by default."),
-        RecipeKey("validation", "repeats"),
-    ]
-    epochs: Annotated[
-        int | None, Help(_MODEL, "N", "Of training."), RecipeKey("training", "epochs")
-    ]
+    positive: Annotated[Names | None, _who("MCI,AD", "The labels of the positive class.")]
+    negative: Annotated[Names | None, _who("NC", "The labels of the negative class.")]
+    visits: Annotated[Visits, _who("first|all", "Each person's first visit (the default), or all.")]
+    experts: Annotated[Names | None, _model("speech,text", _OTHER_EXPERTS, "experts")]
+    folds: Annotated[int | None, _model("N", "Folds. 10 by default.", "validation.folds")]
+    repeats: Annotated[int | None, _model("N", "Repeats. 1 by default.", "validation.repeats")]
+    epochs: Annotated[int | None, _model("N", "Epochs of training.", "training.epochs")]
     sensitivity: Annotated[
-        float | None,
-        Help(_MODEL, "0.9", "Choose the threshold for this sensitivity."),
-        RecipeKey("training", "sensitivity"),
+        float | None, _model("0.9", "Sets the threshold.", "training.sensitivity")
     ]
-    seed: Annotated[
-        int | None, Help(_MODEL, "N", "The same seed, the same result."), RecipeKey(None, "seed")
-    ]
+    seed: Annotated[int | None, _model("N", "The same seed gives the same result.", "seed")]
 
 
-DECLARED: dict[str, tuple[Any, ...]] = {
+DECLARED: dict[str, tuple[Any, Help]] = {
     name: get_args(hint) for name, hint in Options.__annotations__.items() if get_args(hint)
 }
-"""By option: its type, its `Help`, and any `RecipeKey`."""
+"""Each option's type and help."""
 
 
 def checked(given: Mapping[str, Any], allowed: Any) -> Options:
-    """The options that were set, in one spelling. `allowed` is the class in the caller's signature."""
+    """The options that were set, in one spelling. `allowed` is the caller's class of options."""
     if unknown := given.keys() - allowed.__optional_keys__:
         raise TypeError(f"unexpected option {', '.join(sorted(unknown))}")
     options = {name: value for name, value in given.items() if value is not None}
-    for name, (kind, *_) in DECLARED.items():
+    for name, (kind, _) in DECLARED.items():
         if get_origin(kind) is Literal:
             options[name] = choice(f"--{name}", options.get(name), get_args(kind))
         elif kind == Names | None and name in options:

@@ -2,13 +2,16 @@ import math
 
 import pytest
 
-from pictale.corpora import read_feature_table
+from pictale.corpora.feature_table import table_to_train_on
+from pictale.corpora.reading import read_corpus
 from pictale.errors import InputError
+from pictale.records import Corpus, Recording
 
 
 def read(folder, text):
     (folder / "table.csv").write_text(text, encoding="utf-8")
-    return read_feature_table(folder / "table.csv")
+    listed = Corpus(folder, "manifest", tuple(map(Recording, ("007", "a", "b"))))
+    return table_to_train_on(folder / "table.csv", [listed])[0]
 
 
 @pytest.mark.parametrize(
@@ -46,5 +49,6 @@ def test_what_cannot_be_a_feature_is_refused(tmp_path, text, message):
 
 
 def test_a_real_table_is_read(shared_data):
-    table = read_feature_table(shared_data / "repeated-measures" / "features.csv")
+    folder = shared_data / "repeated-measures"
+    table, _ = table_to_train_on(folder / "features.csv", [read_corpus(folder)])
     assert (len(table.rows), len(table.columns)) == (1040, 26)

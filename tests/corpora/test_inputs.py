@@ -1,6 +1,8 @@
 import pytest
 
-from pictale.corpora import picture_file, read_corpus, read_inputs
+from pictale.corpora.files import with_pictures
+from pictale.corpora.inputs import read_inputs
+from pictale.corpora.reading import read_corpus
 from pictale.errors import InputError
 
 
@@ -17,7 +19,7 @@ def test_a_folder_gives_its_audio_and_transcripts_and_names_the_rest(tmp_path):
     corpus = read_inputs([tmp_path])
     found = {each.name: each for each in corpus.recordings}
     assert found.keys() == {"p1/a", "p2/a", "b", "c"}
-    assert (found["b"].transcript.name, found["b"].speakers.name) == ("b.cha", "b.rttm")
+    assert (found["b"].transcript_file.name, found["b"].speakers.name) == ("b.cha", "b.rttm")
     assert found["c"].audio is None
     named = [problem.message.rpartition(": ")[2] for problem in corpus.problems]
     assert named == ["README.txt, b.truth.json, notes.docx", "b.cha", "b.txt"]
@@ -57,7 +59,7 @@ def test_a_picture_is_the_rows_own_or_else_found_by_language(tmp_path):
     rows = "path,picture,language,image\na.wav,1,zh,\nb.wav,1,en,\nc.wav,1,zh,own.png"
     make(tmp_path, "manifest.csv", "pictures/zh-1.JPG", text=rows)
     corpus = read_corpus(tmp_path)
-    found = [picture_file(corpus, each) for each in corpus.recordings]
+    found = [each.image for each in with_pictures(corpus, corpus.recordings)]
     assert found == [tmp_path / "pictures" / "zh-1.JPG", None, tmp_path / "own.png"]
 
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 import mockups
 import pytest
 
-from pictale.corpora import picture_file, read_corpus, read_inputs
+from pictale.api.check import check
+from pictale.corpora.files import with_pictures
+from pictale.corpora.inputs import read_inputs
+from pictale.corpora.reading import read_corpus
 from pictale.errors import InputError
-from pictale.formats import read_transcript
-from pictale.pipeline.checking import check
-from pictale.records import Span
+from pictale.io.transcripts import read_transcript
+from pictale.spans import Span
 
 EXPECTED = {
     "TAUKADIAL": ({"NC", "MCI"}, 8, 24),
@@ -54,7 +56,7 @@ def test_taukadials_root_means_train(mockup):
     assert (found.participant, found.picture, found.label) == ("002", "3", "MCI")
     assert (found.age, found.sex, found.mmse) == (person.age, person.sex, person.mmse)
     for source in (root, root / "train", root / "test"):
-        picture = picture_file(read_corpus(source), replace(found, language="zh"))
+        picture = with_pictures(read_corpus(source), [replace(found, language="zh")])[0].image
         assert picture == root / "pictures" / "zh-3.png"
 
 
@@ -116,7 +118,7 @@ def test_adress_reads_its_padded_table_and_its_transcripts(mockup):
 
 def test_adressos_speaker_times_leave_the_interviewer_out(mockup):
     found = by_name(mockup("ADReSSo"))["adrso002"]
-    assert (found.audio.omit, found.mmse) == ((Span(0, 1),), mockups.people(2)[1].mmse)
+    assert (found.interviewer, found.mmse) == ((Span(0, 1),), mockups.people(2)[1].mmse)
 
 
 def test_adress_m_has_a_greek_part(mockup):

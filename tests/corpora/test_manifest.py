@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pictale.corpora import read_corpus, sheets
+from pictale.corpora.reading import read_corpus
 from pictale.errors import InputError
+from pictale.io import sheets
+from pictale.io.cells import fold
 from pictale.records import Clip, Recording
-from pictale.spelling import fold
 
 CLEAN = """path,participant,label,language,sex,age,mmse,start,end,site
 audio/a.wav,007,MCI,en,F,71.5,26,90,150.25,North

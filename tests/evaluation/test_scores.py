@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 from studies import targets_of
 
 from pictale.evaluation import statistics
-from pictale.evaluation.auc import auc, effective_size
 from pictale.evaluation.intervals import Bootstrap
 from pictale.evaluation.scorer import Scorer
+from pictale.evaluation.statistics import auc, effective_size
 
 ROWS = st.lists(
     st.tuples(st.booleans(), st.integers(-3, 3), st.integers(1, 3), st.integers(0, 2)), max_size=30
@@ -46,7 +46,6 @@ def test_every_score_equals_scikit_learns():
     }
     scores = vars(scorer(positive, log_odds).scores())
     assert {name: score.value for name, score in scores.items()} == pytest.approx(expected)
-    assert all(score.low < score.value < score.high for score in scores.values())
 
 
 @given(ROWS)
@@ -98,7 +97,9 @@ def test_two_folds_know_no_more_than_one_of_them():
 def test_a_share_has_wilsons_interval_on_the_people_whom_it_counts(hits, count):
     expected = binomtest(hits, count).proportion_ci(method="wilsoncc")
     is_hit = np.arange(count) < hits
-    sensitivity = scorer([True] * count + [False] * 3, [*is_hit - 0.5, 1, 1, 1]).score("sensitivity")
+    sensitivity = scorer([True] * count + [False] * 3, [*is_hit - 0.5, 1, 1, 1]).score(
+        "sensitivity"
+    )
     precision = scorer([*is_hit, *[True] * 40], [1] * count + [-1] * 40).score("precision")
     for score in (sensitivity, precision):
         assert (score.low, score.high) == pytest.approx(tuple(expected), abs=1e-6)

@@ -9,8 +9,8 @@ from studies import SMALL_TEXT_ENCODER
 from pictale import audio
 from pictale.errors import InputError, RecordingError
 from pictale.extractors.encoders import EncoderSpec
-from pictale.extractors.views import ImageView
-from pictale.pretrained import fetch
+from pictale.io.files import read_picture
+from pictale.runtime.pretrained import fetch
 
 
 @pytest.fixture(scope="module")
@@ -106,9 +106,7 @@ def test_waveform_models_load_from_a_folder(tmp_path, family, speech):
 
 def test_resnet_knows_a_picture_from_its_mirror_image():
     spec = EncoderSpec("image", fetch("timm/resnet34.a1_in1k"))
-    first, second = (
-        ImageView(mockups.DEMO / "pictures" / f"en-{n}.png", spec).read() for n in (1, 2)
-    )
+    first, second = (read_picture(mockups.DEMO / "pictures" / f"en-{n}.png") for n in (1, 2))
     mirrored = first.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
     first, second, mirrored = (spec.embed(each, "cpu") for each in (first, second, mirrored))
     assert first.shape == (512,)
@@ -118,7 +116,7 @@ def test_resnet_knows_a_picture_from_its_mirror_image():
 def test_a_file_that_is_no_picture_is_named(tmp_path):
     (tmp_path / "x.png").write_text("no")
     with pytest.raises(RecordingError, match=r"x\.png"):
-        ImageView(tmp_path / "x.png", None).read()
+        read_picture(tmp_path / "x.png")
 
 
 @pytest.mark.parametrize(("kind", "layer"), [("speech", -1), ("image", -1), ("text", 40)])

@@ -19,7 +19,7 @@ EQUATION_1 = (2 * (log(1 + 1 / e) - 1) + log(2) + log(2 / e)) / 4
 
 
 def loss(**settings):
-    return recipe.Loss(**{"temperature": 1, **settings})
+    return recipe.LossSettings(**{"temperature": 1, **settings})
 
 
 def test_equation_1_as_printed_can_go_below_zero():
@@ -52,11 +52,11 @@ def test_equation_1_equals_its_sums_written_out(pictures, seed):
 def one_unit_network(fusion):
     """Speech's hidden unit reads x + 2y, text's 3z, and every head gives the logits 0 and h."""
     network = Network(
-        {"speech": 2, "text": 1}, recipe.Network(fusion=fusion, hidden=1, scaled=False), 0
+        {"speech": 2, "text": 1}, recipe.NetworkSettings(fusion=fusion, hidden=1, scaled=False), 0
     )
-    network.first["speech"].weight.data = torch.tensor([[1.0, 2.0]])
-    network.first["text"].weight.data = torch.tensor([[3.0]])
-    for layer in network.last.values():
+    network.first[0].weight.data = torch.tensor([[1.0, 2.0]])
+    network.first[1].weight.data = torch.tensor([[3.0]])
+    for layer in network.last:
         layer.weight.data = torch.tensor([[0.0], [1.0]])
     return network
 

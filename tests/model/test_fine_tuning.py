@@ -6,13 +6,15 @@ from sklearn.metrics import silhouette_score
 from studies import SMALL_TEXT_ENCODER, description, targets_of
 
 from pictale import audio
-from pictale.devices import torch_device
+from pictale.extractors.dataset import Features
 from pictale.extractors.encoders import EncoderSpec
-from pictale.extractors.inputs import Features, Feature
-from pictale.extractors.views import ImageView
+from pictale.extractors.protocol import Feature
+from pictale.extractors.registry import load_extractors
+from pictale.io.files import read_picture
 from pictale.model.detector import fit_detector
-from pictale.pretrained import fetch
 from pictale.recipe import PAPER
+from pictale.runtime.devices import torch_device
+from pictale.runtime.pretrained import fetch
 
 TEXT = {"kind": "text", "layer": 2}
 
@@ -32,7 +34,9 @@ def described(people):
 
 def features(inputs):
     unknown = (None,) * len(inputs["text"])
-    return Features(inputs, unknown, unknown)
+    return Features(
+        load_extractors(PAPER.changed({"experts": list(inputs)})), inputs, unknown, unknown
+    )
 
 
 def tuned(inputs, targets, device="cpu", **changes):
@@ -46,9 +50,7 @@ def every_encoder():
     whisper = EncoderSpec("speech", fetch("openai/whisper-tiny"))
     resnet = EncoderSpec("image", fetch("timm/resnet34.a1_in1k"))
     clips = (audio.decode(path, 1, 2) for path in sorted(mockups.DEMO.glob("audio/*"))[:6])
-    pictures = [
-        ImageView(mockups.DEMO / "pictures" / f"en-{n}.png", resnet).read() for n in (1, 2, 3)
-    ]
+    pictures = [read_picture(mockups.DEMO / "pictures" / f"en-{n}.png") for n in (1, 2, 3)]
     inputs |= {"speech": pending(whisper, clips), "image": pending(resnet, pictures) * 2}
     return features(inputs), targets
 
@@ -90,6 +92,6 @@ def test_the_contrastive_loss_separates_the_pictures_of_held_out_people():
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 def test_a_gpu_agrees_with_the_cpu(every_encoder):
     on_cpu, on_gpu = (
-        tuned(*every_encoder, device=x).judge(every_encoder[0]) for x in ("cpu", "cuda")
+        tuned(*every_encoder, device=x).predict(every_encoder[0]) for x in ("cpu", "cuda")
     )
     assert np.allclose(on_cpu.log_odds, on_gpu.log_odds, atol=0.1)

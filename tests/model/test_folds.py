@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from studies import targets_of
 
-from pictale.model.folds import assign_folds, most_folds
+from pictale.model.targets import assign_folds, most_folds
 
 PEOPLE = st.lists(
     st.tuples(st.booleans(), st.integers(0, 2), st.integers(1, 4)), min_size=4, max_size=40

@@ -4,10 +4,14 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from studies import read_rows
 
 import pictale
+from pictale.extractors.markers import Markers
+from pictale.extractors.protocol import Feature
+from pictale.model.provenance import DEMO_STUDY
 from pictale.model.storage import FIRST_RECIPE
 from pictale.recipe import BUILT_IN, DEFAULT
 
@@ -52,3 +56,31 @@ def test_a_model_of_format_1_is_checked_against_its_folders_record(shared_data, 
     weights.write_bytes(weights.read_bytes()[:-4000] + bytes(4000))
     with pytest.raises(pictale.InputError, match="damaged"):
         pictale.predict(model, SAVED / "visits.csv")
+
+
+@pytest.mark.slow
+def test_the_released_model_gives_the_demos_participants_what_it_gave(shared_data):
+    released = shared_data.parent / "released"
+    people = ("en01", "en02", "zh01", "zh02")
+    rows = pd.read_csv(DEMO_STUDY / "manifest.csv").query("participant in @people")
+    rows = rows.assign(path=DEMO_STUDY / rows["path"], image=DEMO_STUDY / rows["image"])
+    found = pictale.predict(released / "model-format-1", rows).to_frame().set_index("participant")
+    before = pd.read_csv(released / "participants.csv", index_col="participant").loc[list(people)]
+    # Whisper's 8-bit sums differ between processors, and so, now and then, does a word.
+    assert found["probability"].to_dict() == pytest.approx(
+        before["probability"].to_dict(), abs=0.02
+    )
+    assert found["predicted"].to_dict() == before["predicted"].to_dict()
+
+
+def test_a_new_marker_changes_nothing_for_an_old_model(monkeypatch):
+    before = pictale.predict(SAVED / "format-1", SAVED / "visits.csv").participants
+    extract = Markers.extract
+
+    def with_another(self, description):
+        feature = extract(self, description)
+        return Feature([7, *feature.values], feature.tokens)
+
+    monkeypatch.setattr(Markers, "columns", ("markers.new", *Markers.columns))
+    monkeypatch.setattr(Markers, "extract", with_another)
+    assert pictale.predict(SAVED / "format-1", SAVED / "visits.csv").participants == before

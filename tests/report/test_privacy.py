@@ -6,7 +6,7 @@ import pytest
 from studies import SMALL, SMALL_TEXT_ENCODER, read_rows, text_study, write_rows
 
 import pictale
-from pictale.pretrained import fetch
+from pictale.runtime.pretrained import fetch
 
 NAMED = {"predictions.csv", "metrics.json", "excluded.csv", "warnings.csv", "flags.csv"}
 SECRETS = ("walrus", "Okapi", "Tapir", "Lemur", "Gecko", "narwhal")

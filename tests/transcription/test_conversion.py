@@ -7,8 +7,8 @@ import transformers
 
 import pictale
 from pictale.errors import InputError
-from pictale.pretrained import fetch
-from pictale.progress import Progress
+from pictale.runtime.pretrained import fetch
+from pictale.runtime.progress import Progress
 from pictale.transcription import conversion
 from pictale.transcription.conversion import converted
 

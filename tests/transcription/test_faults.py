@@ -1,4 +1,4 @@
-from pictale.records import Span
+from pictale.spans import Span
 from pictale.transcription.faults import find_faults, loops
 from pictale.transcription.fillers import with_fillers
 from pictale.transcription.whisper import TimedWord

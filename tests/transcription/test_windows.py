@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pictale.records import Span
-from pictale.transcription.spans import merged, total, widened, within
-from pictale.transcription.timing import placed
+from pictale.spans import Span, merged, total, widened, within
+from pictale.transcription.alignment import placed
 from pictale.transcription.whisper import TimedWord
 from pictale.transcription.windows import Window, pack
 

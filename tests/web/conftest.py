@@ -11,7 +11,7 @@ import sounds
 
 import pictale
 from pictale import audio
-from pictale.pipeline.provenance import DEMO_STUDY
+from pictale.model.provenance import DEMO_STUDY
 
 ASR = "openai/whisper-tiny"
 SAID = [

@@ -1,8 +1,7 @@
 import json
 
 import pictale
-from pictale.case import Case
-from pictale.corpora import read_corpus
+from pictale.corpora.reading import read_corpus
 
 
 def opened(client):
@@ -25,7 +24,7 @@ def test_a_correction_outlives_a_new_transcription_and_is_what_is_used(serve, si
     )
     heard = pictale.transcribe(six_people, asr=cheaply["asr"]).transcripts
     assert heard["en01-1"].text.startswith("Aardvarks")
-    assert Case(read_corpus(six_people).recordings[0]).transcript_source == "corrected"
+    assert read_corpus(six_people).recordings[0].transcript_source == "corrected"
 
 
 def test_a_stale_tab_cannot_overwrite_a_correction(serve, study):

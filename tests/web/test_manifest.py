@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pictale.corpora import read_corpus
+from pictale.corpora.reading import read_corpus
 from pictale.errors import InputError
 from pictale.web.folder import StudyFolder
 

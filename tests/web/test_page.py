@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import pictale
 from pictale import audio
-from pictale.corpora import read_corpus
+from pictale.corpora.reading import read_corpus
 
 expect.set_options(timeout=60_000)
 
@@ -87,7 +87,7 @@ def test_a_reload_in_mid_recording_keeps_the_sound_untouched(tab, serve, say, tm
     tab.reload()
     expect(tab.get_by_role("heading", level=1)).to_have_text("这段录音中断了。")
     (recording,) = read_corpus(tmp_path).recordings
-    samples = audio.load(recording.audio)
+    samples = audio.decode(recording.audio.path)
     assert recording.language == "zh"
     assert len(samples) >= 2 * audio.SAMPLE_RATE
     peaks = np.abs(samples[: 2 * audio.SAMPLE_RATE]).reshape(20, -1).max(axis=1)
@@ -183,7 +183,7 @@ def test_a_transcript_is_corrected_blind_and_from_the_keyboard(tab, serve, study
     keys.press("Control+s")
     expect(tab.get_by_role("status")).to_have_text("✓ Saved")
 
-    saved = json.loads(read_corpus(study).recordings[0].transcript.read_bytes())
+    saved = json.loads(read_corpus(study).recordings[0].transcript_file.read_bytes())
     assert (saved["text"], saved["flags"]) == ("The little boy falls.", [])
     assert saved["words"][4] == {"text": "boy", "start": 1.6, "end": 1.8, "speaker": "participant"}
     assert saved["turns"][-1] == {"start": 3.5, "end": 4.3, "speaker": "interviewer"}

@@ -7,8 +7,8 @@ import pytest
 import sounds
 
 from pictale import audio
-from pictale.corpora import read_corpus
-from pictale.pipeline.provenance import DEMO_STUDY
+from pictale.corpora.reading import read_corpus
+from pictale.model.provenance import DEMO_STUDY
 from pictale.web import uploads
 
 WHO = {"participant": "007", "visit": "1", "language": "en", "consent": "yes"}
@@ -37,7 +37,7 @@ def test_a_killed_server_leaves_every_sample_that_it_was_sent(serve, tmp_path):
     (recording,) = read_corpus(tmp_path / "new").recordings
     assert (recording.participant, recording.details["consent"]) == ("007", "yes")
     assert recording.image.read_bytes() == (DEMO_STUDY / "pictures" / "en-1.png").read_bytes()
-    np.testing.assert_array_equal(audio.load(recording.audio), np.tile(TONE, 2))
+    np.testing.assert_array_equal(audio.decode(recording.audio.path), np.tile(TONE, 2))
 
 
 def test_a_retake_keeps_the_earlier_take_and_its_correction(serve, tmp_path, rows):

@@ -52,6 +52,7 @@ class Check(Tabular):
     """By its header, what each column of a manifest was read as."""
     needs_table: bool = False
     """Whether it has neither audio nor transcripts, and was checked without a feature table."""
+    header = ("where", "message", "stops")
 
     @property
     def can_evaluate(self) -> bool:
@@ -67,7 +68,7 @@ class Check(Tabular):
         return f"{recordings} with {problems}, which {verdict} be evaluated"
 
     def table_rows(self) -> Iterator[dict[str, Cell]]:
-        return ({"where": x.where, "message": x.message, "stops": x.stops} for x in self.problems)
+        return ({name: getattr(x, name) for name in self.header} for x in self.problems)
 
 
 def check(

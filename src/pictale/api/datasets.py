@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pictale.corpora.cohort import Cohort, require_both_classes
 from pictale.corpora.duplicates import shared_audio, shared_words
 from pictale.corpora.feature_table import table_for_model, table_to_train_on
-from pictale.corpora.files import picture_file
+from pictale.corpora.files import with_pictures
 from pictale.corpora.headers import column_named
 from pictale.errors import InputError, listing, refuse
 from pictale.evaluation.splits import Splits, make_splits, remarks
@@ -36,22 +36,14 @@ def build_dataset(
     """A recording that cannot be used is excluded, with the reason."""
     extractors = load_extractors(recipe, executor.device, table.columns if table else ())
     fetch_models(extractors, corpus.recordings)  # Not after hours of transcription.
-    batch = transcribe(
-        corpus.recordings, recipe, executor, "words" if "words" in needs_of(recipe) else depth
-    )
-    pictures = {x.stimulus: x for x in batch.done.values() if not x.image}
-    files = {stimulus: picture_file(corpus, each) for stimulus, each in pictures.items()}
-    done = {
-        name: replace(
-            each,
-            image=each.image or files[each.stimulus],
-            table_row=table.rows.get(name, ()) if table else (),
-        )
-        for name, each in batch.done.items()
-    }
-    return extract_features(
-        Batch(done, corpus.excluded + batch.failed), extractors, recipe, executor
-    )
+    depth = "words" if "words" in needs_of(recipe) else depth
+    transcribed = transcribe(corpus.recordings, recipe, executor, depth)
+    # A picture's file goes by the language, which may only now be known.
+    recordings = with_pictures(corpus, transcribed.done.values())
+    rows = table.rows if table else {}
+    done = {each.name: replace(each, table_row=rows.get(each.name, ())) for each in recordings}
+    batch = Batch(done, corpus.excluded + transcribed.failed)
+    return extract_features(batch, extractors, recipe, executor)
 
 
 def usable_dataset(
@@ -90,10 +82,8 @@ def split_study(
 ) -> tuple[Dataset, Splits]:
     """A cohort's training set, and its folds."""
     table = training_table(options, [cohort], executor)
-    if (
-        hold_out and column_named(cohort, hold_out) != "language"
-    ):  # That may have yet to be detected.
-        make_splits(cohort, cohort.recordings, recipe, hold_out)  # A wrong column is refused early.
+    if hold_out and column_named(cohort, hold_out) != "language":
+        make_splits(cohort, cohort.recordings, recipe, hold_out)  # What is known is checked early.
     dataset = training_set(cohort, recipe, executor, table)
     splits = make_splits(cohort, dataset.recordings, recipe, hold_out)
     executor.note(*remarks(splits, dataset, recipe))
@@ -117,16 +107,13 @@ def models_table(
     """The feature table, with the columns that a saved model needs."""
     source, fitted = options.get("table"), model.detector.preprocessor
     expert = next((name for name in fitted.columns if "table" in find_extractor(name).needs), None)
-    if expert is None:
-        if source is not None:
-            raise InputError(
-                "the model was trained without a feature table, so it takes no --table"
-            )
+    if expert is None and source is None:
         return None
+    if expert is None:
+        raise InputError("the model was trained without a feature table, so it takes no --table")
     if source is None:
         raise InputError("the model was trained with a feature table: give one with --table")
-    table, problems = table_for_model(
-        source, corpus, fitted.columns[expert], fitted.scalings[expert].distances
-    )
+    columns, scaling = fitted.columns[expert], fitted.scalings[expert]
+    table, problems = table_for_model(source, corpus, columns, scaling.distances)
     executor.note(*problems)
     return table

@@ -102,8 +102,8 @@ def _train_then_test(
     other = load_cohort(test, options, needs_of(recipe), cohort.classes)
     if both := sorted({x.person for x in cohort.recordings} & {x.person for x in other.recordings}):
         raise InputError(
-            f"{cohort.title} and {other.title} both have participant {some(both)}: remove them from "
-            "one, or rename them if they are different people"
+            f"{cohort.title} and {other.title} both have participant {some(both)}: remove them "
+            "from one, or rename them if they are different people"
         )
     table = training_table(options, [cohort, other], executor)
     training, testing = (

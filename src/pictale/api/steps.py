@@ -24,10 +24,9 @@ def settle(given: Mapping[str, Any], allowed: Any) -> tuple[Options, Recipe]:
     options = checked(given, allowed)
     recipe = load_recipe(options.get("recipe") or "default")
     for name, value in options.items():
-        for section, key in DECLARED.get(name, ())[2:]:
-            recipe = recipe.changed(
-                {section: {key: value}} if section else {key: value}, f"--{name}"
-            )
+        if name in DECLARED and (setting := DECLARED[name][1].replaces):
+            section, _, key = setting.partition(".")
+            recipe = recipe.changed({section: {key: value} if key else value}, f"--{name}")
     if "table" in options and "table" not in needs_of(recipe):
         raise InputError("--table would go unused: name table in --experts")
     if "experts" in options and "table" in needs_of(recipe) and "table" not in options:

@@ -29,6 +29,7 @@ class Transcription(Tabular):
     """By recording."""
     excluded: tuple[Exclusion, ...]
     out: Path | None = None
+    header = ("recording", "word", "start", "end", "speaker")
 
     @property
     def gist(self) -> str:
@@ -37,13 +38,7 @@ class Transcription(Tabular):
     def table_rows(self) -> Iterator[dict[str, Cell]]:
         for name, transcript in self.transcripts.items():
             for x in transcript.words:
-                yield {
-                    "recording": name,
-                    "word": x.text,
-                    "start": x.start,
-                    "end": x.end,
-                    "speaker": x.speaker,
-                }
+                yield dict(zip(self.header, (name, x.text, x.start, x.end, x.speaker), strict=True))
 
 
 def transcribe(

@@ -71,7 +71,7 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.AudioStream]]:
     """A file and its first sound track. Whatever goes wrong with them is a `RecordingError`."""
     try:
         if not path.is_file():
-            raise RecordingError(f"{'is not a file' if path.exists() else 'does not exist'}", path)
+            raise RecordingError("is not a file" if path.exists() else "does not exist", path)
         if not path.stat().st_size:
             raise RecordingError("is empty", path)
         options = _WAV if path.suffix.lower() == ".wav" else _THIS_FILE_ONLY
@@ -86,7 +86,7 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.AudioStream]]:
             yield box, box.streams.audio[0]
     except av.FFmpegError as error:
         reason = f"is not audio, or is truncated or damaged (FFmpeg: {error.strerror})"
-        raise RecordingError(f"{reason}", path) from None
+        raise RecordingError(reason, path) from None
     except OSError as error:
         raise RecordingError(f"cannot be read: {error.strerror}", path) from None
 
@@ -116,6 +116,6 @@ def _ends(container: InputContainer, stream: av.AudioStream, after: float) -> tu
             if packet.pts is not None:
                 end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                 longest = max(longest, end)
-                if packet.stream.index == stream.index:
+                if packet.stream_index == stream.index:
                     sound = max(sound, end - origin(stream))
     return sound, longest

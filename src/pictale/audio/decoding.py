@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import av
@@ -10,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pictale.audio.container import SLACK_SECONDS, Header, opened, origin, probe
-from pictale.audio.dropouts import Dropouts
 from pictale.errors import RecordingError
 from pictale.records import Clip
 from pictale.spans import Span
@@ -27,6 +27,10 @@ _STRAY_PACKETS = 3
 """A tag among the frames, as where two MP3 files were joined, is no damage."""
 _QUIET_PEAK = 0.05
 _MAX_GAIN = 1000
+_JITTER_SECONDS = 0.04
+"""Time stamps stray this far with nothing lost."""
+_MOST_SHARE, _MOST_SECONDS = 0.1, 1.0
+"""A recording that has lost more than both is damaged."""
 
 
 def cut_out(samples: Samples, spans: Iterable[Span], start: float) -> Samples:
@@ -59,7 +63,7 @@ def decode_with_dropouts(
         begins = (first.time or 0.0) - origin(stream) if seek_to > 0 else 0.0
         skipped = max(round((start - begins) * SAMPLE_RATE), 0)
         seconds = (start + MAX_SECONDS if end is None else end) - begins
-        dropouts = Dropouts(path, origin(stream), expected)
+        dropouts = _Dropouts(path, origin(stream), expected)
         in_time = dropouts.filled(itertools.chain([first], frames))
         samples = _mono(_first_seconds(in_time, seconds))
     stop = None if end is None else skipped + round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
@@ -152,3 +156,52 @@ def _audible(samples: Samples) -> Samples:
         samples *= min(_QUIET_PEAK / peak, _MAX_GAIN)
         samples.clip(-1, 1, out=samples)
     return samples
+
+
+@dataclass
+class _Dropouts:
+    """Where a recorder lost sound, which shows as a jump in the time stamps."""
+
+    path: Path
+    origin: float
+    """The time stamp of the file's first sample."""
+    seconds: float
+    """How long the recording should be."""
+    _found: list[Span] = field(default_factory=list)
+    _lost: float = 0.0
+
+    def filled(self, frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+        """The frames, with silence in each dropout."""
+        due = None
+        for frame in frames:
+            due = frame.time if due is None else due
+            if due is not None:
+                if frame.time is not None and frame.time - due > _JITTER_SECONDS:
+                    self._note(Span(due - self.origin, frame.time - self.origin))
+                    yield _silence(frame, frame.time - due)
+                    due = frame.time
+                due += frame.samples / frame.rate
+            yield frame
+
+    def within(self, start: float, end: float) -> tuple[Span, ...]:
+        parts = (
+            Span(round(max(x.start, start), 3), round(min(x.end, end), 3)) for x in self._found
+        )
+        return tuple(part for part in parts if part.duration > 0)
+
+    def _note(self, dropout: Span) -> None:
+        self._found.append(dropout)
+        self._lost += dropout.duration
+        if self._lost > max(_MOST_SHARE * self.seconds, _MOST_SECONDS):
+            raise RecordingError(
+                f"is damaged: {self._lost:.1f} s of its sound are missing by {dropout.end:.1f} s",
+                self.path,
+            )
+
+
+def _silence(like: av.AudioFrame, seconds: float) -> av.AudioFrame:
+    frame = av.AudioFrame(like.format, like.layout, max(round(seconds * like.rate), 1))
+    frame.rate, frame.time_base = like.rate, like.time_base
+    for plane in frame.planes:
+        plane.update((b"\x80" if like.format.bytes == 1 else b"\0") * plane.buffer_size)
+    return frame

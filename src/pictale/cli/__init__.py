@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pictale.cli import check, commands, serve
+from pictale.cli import check, commands
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -24,7 +24,7 @@ for _command in (
     commands.ablate,
     commands.train,
     commands.predict,
-    serve.serve,
+    commands.serve,
 ):
     app.command()(_command)
 

@@ -48,7 +48,7 @@ def takes(options: Any, *, without: tuple[str, ...] = ()) -> Callable[[Command],
 
 
 def _parameter(name: str) -> inspect.Parameter:
-    kind, (panel, value, text), *_ = DECLARED[name]
+    kind, (panel, value, text, _) = DECLARED[name]
     typed = kind if kind in (int | None, float | None) else str | None
     option = typer.Option(f"--{name}", metavar=value, help=text, rich_help_panel=panel)
     return inspect.Parameter(

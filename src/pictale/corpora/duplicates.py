@@ -31,8 +31,8 @@ def shared_audio(
     return [
         Problem(
             copy.origin,
-            f"{copy.person} has the audio of {first.person}, since {copy.name} is the same audio as "
-            f"{first.name} ({first.origin}): correct or remove it",
+            f"{copy.person} has the audio of {first.person}, since {copy.name} is the same audio "
+            f"as {first.name} ({first.origin}): correct or remove it",
         )
         for copy, first in pairs.values()
         if copy.audio and copy.person != first.person

@@ -45,7 +45,7 @@ def table_for_model(
     columns: tuple[str, ...],
     distances: Callable[[Floats], Floats],
 ) -> tuple[FeatureTable, list[Problem]]:
-    """The table with a model's `columns`. Its `distances` are from the training data, in deviations."""
+    """The table with a model's `columns`, which has the `distances` from its training data."""
     sheet = read_sheet(as_source(source), ["recording"])
     given = _feature_columns(sheet)
     problems = list(_unmatched(sheet, [corpus]))

@@ -1,10 +1,11 @@
 """Finds a study's files, and names recordings after them."""
 
+import functools
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pictale.errors import InputError
@@ -132,15 +133,15 @@ def _is_clutter(name: str) -> bool:
     }
 
 
-def picture_file(corpus: Corpus, recording: Recording) -> Path | None:
-    """The recording's own image, or else `pictures/LANGUAGE-PICTURE.*` in the corpus's folder."""
-    if recording.image or not recording.stimulus:
-        return recording.image
+def with_pictures(corpus: Corpus, recordings: Iterable[Recording]) -> list[Recording]:
+    """Each with its own image, or else `pictures/LANGUAGE-PICTURE.*` in the corpus's folder."""
     folder = corpus.source if corpus.source.is_dir() else corpus.source.parent
     # Users point at a corpus or at its train or test folder, and the pictures may be in either.
-    is_part = folder.name.lower() in {"train", "test"}
-    names = [f"{recording.stimulus}.{ending}" for ending in _PICTURE_ENDINGS]
-    for place in (folder, folder.parent if is_part else folder / "train"):
-        if found := child(place / "pictures", *names):
-            return found
-    return None
+    other = folder.parent if folder.name.lower() in {"train", "test"} else folder / "train"
+
+    @functools.cache
+    def file(stimulus: str | None) -> Path | None:
+        names = [f"{stimulus}.{ending}" for ending in _PICTURE_ENDINGS if stimulus]
+        return child(folder / "pictures", *names) or child(other / "pictures", *names)
+
+    return [replace(each, image=each.image or file(each.stimulus)) for each in recordings]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pictale import audio
-from pictale.corpora.files import absolute, files_under, picture_file, unique_names
+from pictale.corpora.files import absolute, files_under, unique_names, with_pictures
 from pictale.corpora.reading import read_corpus, survey
 from pictale.errors import InputError, refuse, some
 from pictale.io import sheets, transcripts
@@ -108,14 +108,13 @@ def _merged(corpora: Sequence[Corpus]) -> Corpus:
     people = _shared([{each.participant for each in corpus.recordings} for corpus in corpora])
     recordings = []
     for corpus in corpora:
-        for each in corpus.recordings:
+        for each in with_pictures(corpus, corpus.recordings):
             title = titles[corpus.source]
             name = f"{title}/{each.name}" if each.name in names else each.name
             person = (
                 f"{title}/{each.participant}" if each.participant in people else each.participant
             )
-            image = picture_file(corpus, each)
-            recordings.append(replace(each, name=name, participant=person, image=image))
+            recordings.append(replace(each, name=name, participant=person))
     if twice := [name for name, own in grouped(recordings, lambda r: r.name).items() if own[1:]]:
         raise InputError(f"duplicate recording name '{twice[0]}': give each input only once")
     layouts = {corpus.layout for corpus in corpora}

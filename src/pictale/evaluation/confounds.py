@@ -12,8 +12,7 @@ from pictale.corpora.confounds import permutation_p_value
 from pictale.evaluation.baselines import as_columns, baseline, standardised
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.predictions import HeldOutPredictions
-from pictale.model.folds import most_folds
-from pictale.model.targets import numbered
+from pictale.model.targets import most_folds, numbered
 from pictale.records import Recording
 
 FALSE_ALARMS = 0.05

@@ -13,9 +13,8 @@ from pictale.corpora.classes import Classes
 from pictale.evaluation.predictions import HeldOutPredictions
 from pictale.evaluation.splits import Splits
 from pictale.extractors.dataset import Dataset, Features
-from pictale.model.folds import inner_fold_count
 from pictale.model.predictions import Predictions
-from pictale.model.targets import Targets
+from pictale.model.targets import Targets, inner_fold_count
 from pictale.model.threshold import assumed_prevalence
 from pictale.recipe import Recipe
 from pictale.runtime.cache import fingerprint
@@ -74,7 +73,8 @@ def cross_validate(
             detector, inner_log_odds = fit(~fold.tested, clock)
             predictions = detector.predict(features.take(np.flatnonzero(fold.tested)))
             hidden = detector.hidden(features) if fold.keeps_hidden else {}
-            return {**vars(predictions), **hidden, "inner": inner_log_odds}
+            layers = {f"hidden {name}": layer for name, layer in hidden.items()}
+            return {**vars(predictions), **layers, "inner": inner_log_odds}
 
         return executor.cache.arrays("folds", fold, compute)
 
@@ -94,7 +94,7 @@ def cross_validate(
         inner_log_odds={
             place: result["inner"] for place, result in zip(folds, results, strict=True)
         },
-        hidden={name: results[0][name] for name in features.contrasted if name in results[0]},
+        hidden={x: results[0][f"hidden {x}"] for x in features.contrasted if keeps_hidden},
     )
 
 

@@ -32,7 +32,7 @@ class Counts:
     participants: int
     recordings: int
     positive: int
-    """Participants with a visit on the positive side."""
+    """Participants with a visit in the positive class."""
     negative: int
     visits: int
     """What a score by participant counts. With `--visits all`, a person may have several."""
@@ -89,7 +89,7 @@ class Metrics(Tabular, Results):
     """Of always naming the more common class, by participant."""
     subgroups: Mapping[str, Mapping[str, Results]]
     diagnoses: Mapping[str, Results]
-    """Each positive label against the negative side, where there are several."""
+    """Each positive label against the negative class, where there are several."""
     experts: Mapping[str, ExpertScores]
     shortcuts: Mapping[str, Shortcut]
     mmse: MmseScores | None
@@ -169,7 +169,7 @@ def _subgroup(recordings: Scorer, rows: Mask, beside: Mask | bool = False) -> Re
 
 
 def _diagnoses(predictions: HeldOutPredictions) -> dict[str, Mask]:
-    """Where the positive side has several labels, the scored recordings with each."""
+    """Where the positive class has several labels, the scored recordings with each."""
     labels = [recording.label for recording in predictions.scored_recordings]
     members = {
         name: np.array([Classes((name,), ()).of(label) is True for label in labels], dtype=bool)

@@ -29,7 +29,7 @@ class HeldOutPredictions(Predictions):
     prevalence: float
     """The share of positives that the probabilities assume."""
     inner_log_odds: Mapping[tuple[int, int], Floats] = field(default_factory=dict)
-    """By repeat and fold: those of the training recordings, from the inner folds that left them out."""
+    """By repeat and fold: the training recordings', from the inner folds that left them out."""
     hidden: Mapping[str, Floats] = field(default_factory=dict)
     """Every recording's hidden layers, under the first fold's model, if they were asked for."""
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from pictale.arrays import Floats, Indices, Mask
 from pictale.evaluation import statistics
-from pictale.evaluation.auc import auc, effective_size
 from pictale.evaluation.intervals import Bootstrap, Score, inflation, mean_of_two, wilson
+from pictale.evaluation.statistics import auc, effective_size
 from pictale.model.targets import Targets
 
 FEWEST_IN_SUBGROUP = 5
@@ -75,7 +75,7 @@ class Scorer:
         return replace(self, folds=self.folds * (strata.max() + 1) + strata)
 
     def unpaired(self) -> int:
-        """How many people have no one of the other side in their fold."""
+        """How many people have no one of the other class in their fold."""
         positive, folds = self.targets.positive, self.folds[0]
         is_paired = np.isin(folds, np.intersect1d(folds[positive], folds[~positive]))
         return len(np.unique(self.targets.person[~is_paired]))

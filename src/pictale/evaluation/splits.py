@@ -11,8 +11,7 @@ from pictale.corpora.cohort import Cohort
 from pictale.corpora.headers import column_named
 from pictale.errors import InputError
 from pictale.extractors.dataset import Dataset
-from pictale.model.folds import assign_folds, most_folds
-from pictale.model.targets import Targets, numbered
+from pictale.model.targets import Targets, assign_folds, most_folds, numbered
 from pictale.recipe import Recipe
 from pictale.records import Recording
 
@@ -100,8 +99,8 @@ def remarks(splits: Splits, dataset: Dataset, recipe: Recipe) -> Iterator[str]:
         )
     if splits.kind == "cross-validation" and people * splits.repeats < _FEW_A_FOLD * splits.count:
         yield (
-            "Each fold tests few people, so the AUC rests on few pairs of them. --repeats 5 gives a "
-            "steadier value."
+            "Each fold tests few people, so the AUC rests on few pairs of them. --repeats 5 gives "
+            "a steadier value."
         )
     if recipe.loss.contrastive_weight and len(set(dataset.features.pictures) - {None}) < 2:
         yield "The study names fewer than two pictures, so the contrastive loss is off."

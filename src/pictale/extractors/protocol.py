@@ -49,13 +49,17 @@ class Description(SimpleNamespace):
     picture: "Image"
     table_row: tuple[float, ...]
 
+    def __getattr__(self, name: str) -> Any:
+        has = ", ".join(vars(self))
+        raise AttributeError(f"the description has no {name}. For these needs it has {has}")
+
 
 @dataclass(frozen=True)
 class Feature:
     """What one extractor made of one recording."""
 
     values: NDArray[Any]
-    tokens: tuple[str, ...] = ()
+    tokens: Sequence[str] = ()
     """Words that become numbers only once the training recordings have shown which are usual."""
     encoder: "EncoderSpec | None" = None
     """The encoder that `values` has yet to pass through, when the model fine-tunes it."""
@@ -63,7 +67,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class FeatureRows:
-    """What a fitted step is given: a row for each recording on which its extractor did not abstain."""
+    """What a fitted step is given: a row for each recording on which there was no abstention."""
 
     values: Floats
     """Recordings × the extractor's columns."""
@@ -111,7 +115,7 @@ class Extractor(ABC):
         """A value for each column, in order or by name. NaN is a missing one, and None abstains."""
 
     def fit(self, rows: FeatureRows, people: Sequence[int]) -> Any:
-        """What the training recordings of a fold show, as JSON can hold it. None for no such step."""
+        """What a fold's training recordings show, as JSON can hold it. None for no such step."""
         return None
 
     def transform(self, rows: FeatureRows, learnt: Any) -> Mapping[str, ArrayLike]:

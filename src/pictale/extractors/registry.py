@@ -42,7 +42,8 @@ def find_extractor(name: str) -> type[Extractor]:
     offered = [_BUILT_IN[name]] if name in _BUILT_IN else list(entry_points(group=GROUP, name=name))
     if not offered:
         raise InputError(
-            f"no extractor named '{name}' is installed or registered. There are: {', '.join(available())}"
+            f"no extractor named '{name}' is installed or registered: choose from "
+            f"{', '.join(available())}"
         )
     if offered[1:]:
         rivals = " and ".join(each.value for each in offered)

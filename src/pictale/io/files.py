@@ -27,7 +27,7 @@ def read_bytes(path: Path, limit: int, failure: type[PictaleError]) -> bytes:
     """The content of a file of at most `limit` bytes, or else a `failure` that says why not."""
     try:
         if not path.is_file():
-            raise failure(f"{'is not a file' if path.exists() else 'does not exist'}", path)
+            raise failure("is not a file" if path.exists() else "does not exist", path)
         if path.stat().st_size > limit:
             raise failure(f"is larger than the limit of {limit // 10**6} MB", path)
         return path.read_bytes()
@@ -42,9 +42,9 @@ def as_text(
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError:
-        raise failure(f"{_SAVE_AS_UTF8}", path) from None
+        raise failure(_SAVE_AS_UTF8, path) from None
     if "\0" in text:
-        raise failure(f"{_SAVE_AS_UTF8}", path)
+        raise failure(_SAVE_AS_UTF8, path)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

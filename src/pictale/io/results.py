@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from markupsafe import escape
 
@@ -42,6 +42,9 @@ class Tabular(ABC):
     )
     """By recording, the manifest's cells."""
 
+    header: ClassVar[Sequence[str]] = ("recording",)
+    """Its columns, where it may have no row to show them."""
+
     @abstractmethod
     def table_rows(self) -> Iterable[Mapping[str, Cell]]:
         """Each has the same columns."""
@@ -56,9 +59,8 @@ class Tabular(ABC):
         import pandas as pd
 
         rows = self.joined_rows() if with_manifest else self.table_rows()
-        return pd.DataFrame(
-            [{k: math.nan if x is None else x for k, x in row.items()} for row in rows]
-        )
+        filled = [{k: math.nan if x is None else x for k, x in row.items()} for row in rows]
+        return pd.DataFrame(filled or dict.fromkeys(self.header, ()))
 
     def joined_rows(self) -> Iterator[Mapping[str, Cell]]:
         for row, cells in zip(self.table_rows(), self._joined(), strict=True):

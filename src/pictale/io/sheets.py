@@ -59,9 +59,9 @@ def as_source(given: TableLike) -> Source:
         raise InputError(f"give a path or a pandas DataFrame, and not a {type(given).__name__}")
     frame = given.reset_index(allow_duplicates=True) if any(given.index.names) else given
     cells = frame.astype(object).where(frame.notna(), "")
-    lines = itertools.chain([list(frame.columns)], cells.itertuples(index=False))
-    texts = ([shown(cell) for cell in line] for line in lines)
-    return _under_header(Path.cwd() / "DataFrame", enumerate(texts, start=-1))
+    numbers = given.index if given.index.dtype.kind == "i" else range(len(given))
+    lines = [(0, frame.columns), *zip(numbers, cells.itertuples(index=False), strict=True)]
+    return _under_header(Path.cwd() / "DataFrame", ((n, list(map(shown, x))) for n, x in lines))
 
 
 def path_of(source: Source) -> Path:

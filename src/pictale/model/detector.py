@@ -12,11 +12,10 @@ from pictale.errors import InputError
 from pictale.extractors.dataset import Features
 from pictale.extractors.tokens import FEWEST_SPEAKERS
 from pictale.model.ensemble import EnsembleMember, LogOdds, shape_of
-from pictale.model.folds import assign_folds, inner_fold_count
 from pictale.model.predictions import Predictions
 from pictale.model.preprocessing import Preprocessor, by_name
 from pictale.model.regression import Regression
-from pictale.model.targets import Targets
+from pictale.model.targets import Targets, assign_folds, inner_fold_count
 from pictale.model.threshold import Decision, assumed_prevalence
 from pictale.model.training import train_member
 from pictale.recipe import JOINT, Recipe

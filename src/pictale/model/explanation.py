@@ -116,9 +116,8 @@ class Prediction(Tabular):
     def _joined(self) -> Iterator[Mapping[str, Cell]]:
         """What all the recordings of a visit have in common."""
         for each in self.participants:
-            first, *others = (
-                self.manifest[x.recording] for x in (*each.recordings, *each.excluded)
-            )
+            names = [x.recording for x in each.recordings] + [x.recording for x in each.excluded]
+            first, *others = (self.manifest[name] for name in names)
             yield {
                 k: x if all(x == other[k] for other in others) else None for k, x in first.items()
             }

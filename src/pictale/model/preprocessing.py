@@ -81,7 +81,8 @@ class Preprocessor:
         is_whole = not (isinstance(features.extractors[expert], Embedder) or np.isnan(matrix).all())
         if is_whole and (lacking := sorted(set(wanted) - set(names))):
             raise InputError(
-                f"the model needs columns that the extractor '{expert}' no longer has: {some(lacking)}"
+                f"the model needs columns that the extractor '{expert}' no longer has: "
+                f"{some(lacking)}"
             )
         return by_name(matrix, names, wanted)
 

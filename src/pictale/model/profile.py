@@ -94,7 +94,7 @@ class TrainingProfile:
             and letters
             and (_share(_tokens(recording), self.common_words) or 0) < self.least_common
         ):
-            yield "no language is given for it, and its words are unlike the training transcripts'"
+            yield "no language is given, and its words are unlike the training transcripts'"
         if recording.sound and recording.sound.clipped > self.most_clipped:
             yield f"the audio is clipped ({recording.sound.clipped:.0%} of its samples)"
 

@@ -84,7 +84,7 @@ def contrasts_pictures(features: Features, recipe: Recipe) -> bool:
 
 
 def models_used(dataset: Dataset, recipe: Recipe) -> dict[str | None, dict[str, str]]:
-    """By expert and role, the models that these recordings needed. The transcriber is no expert's."""
+    """By expert and role, the models that were needed. The transcriber is no expert's."""
     features, models = dataset.features, dict[str | None, dict[str, str]]()
     if any(x.transcript_source == "automatic" and x.speaking_time for x in dataset.recordings):
         models[None] = {"transcription": recipe.transcription.model}

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -29,7 +29,6 @@ from pictale.recipe import Recipe, load_recipe
 from pictale.runtime.cache import fingerprint
 from pictale.runtime.devices import torch_device
 from pictale.runtime.executor import Executor
-from pictale.runtime.pretrained import fetch
 
 FORMAT = 2
 INDEX, RECIPE, WEIGHTS = "model.json", "recipe.toml", "weights.safetensors"
@@ -58,29 +57,14 @@ class Model:
 
 
 @dataclass(frozen=True)
-class _Encoder:
-    kind: Literal["speech", "text", "image"]
-    model: str
-    layer: int
-    pad: bool
-    spread: bool
-
-    @staticmethod
-    def of(spec: EncoderSpec) -> "_Encoder":
-        return _Encoder(spec.kind, spec.model.pinned, spec.layer, spec.pad, spec.spread)
-
-    def spec(self) -> EncoderSpec:
-        return EncoderSpec(self.kind, fetch(self.model), self.layer, self.pad, self.spread)
-
-
-@dataclass(frozen=True)
 class _Index:
     format: int
     extractors: Mapping[str, int]
     classes: Classes
     is_synthetic: bool
     members: int
-    shape: tuple[tuple[str, int | tuple[_Encoder, ...]], ...]
+    shape: tuple[tuple[str, int | tuple[EncoderSpec, ...]], ...]
+    """Pairs, since their order counts."""
     decision: Decision
     profile: TrainingProfile
     preprocessor: Preprocessor
@@ -93,17 +77,13 @@ _ADAPTER = TypeAdapter(_Index)
 def model_files(model: Model) -> dict[str, bytes]:
     """The content of a model's folder, by file name."""
     detector = model.detector
-    shape = tuple(
-        (name, part if isinstance(part, int) else tuple(map(_Encoder.of, part)))
-        for name, part in detector.members[0].shape.items()
-    )
     index = _Index(
         FORMAT,
         model.versions,
         model.classes,
         model.is_synthetic,
         len(detector.members),
-        shape,
+        tuple(detector.members[0].shape.items()),
         detector.decision,
         model.profile,
         detector.preprocessor,
@@ -127,7 +107,7 @@ def _digests(index: dict[str, Any], recipe: dict[str, Any], weights: str) -> dic
 def load_model(
     folder: Path, executor: Executor, prevalence: float | None = None, asr: str | None = None
 ) -> Model:
-    """The model, for a clinic's own `prevalence` and with another transcriber if those are given."""
+    """The model, for a clinic's own `prevalence` and with another transcriber, if given."""
     if prevalence is not None and not 0 < prevalence < 1:
         raise InputError(f"--prevalence is {prevalence:g}, but must lie between 0 and 1, as 0.15")
     for name in (INDEX, RECIPE, WEIGHTS):
@@ -136,12 +116,9 @@ def load_model(
     device = torch_device(executor.device, executor.jobs)
     try:
         index, recipe, weights = _read(folder)
-        shape = {
-            name: part if isinstance(part, int) else tuple(map(_Encoder.spec, part))
-            for name, part in index.shape
-        }
         members = tuple(
-            EnsembleMember(shape, recipe.network, recipe.seed) for _ in range(index.members)
+            EnsembleMember(dict(index.shape), recipe.network, recipe.seed)
+            for _ in range(index.members)
         )
         torch.nn.ModuleList(members).to(device).eval().load_state_dict(weights)
     except (ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:

@@ -1,4 +1,4 @@
-"""What a model learns from, beside the features: who spoke, about what, and their label."""
+"""What a model learns from beside the features, and folds that keep each person whole."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from pictale.arrays import Floats, Indices, Mask
 from pictale.corpora.classes import Classes
+from pictale.recipe import Recipe
 from pictale.records import Recording
 
 
@@ -44,8 +45,8 @@ class Targets:
     def take(self, rows: Indices | Mask) -> "Targets":
         return Targets(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def people(self, side: bool) -> int:
-        return len(np.unique(self.person[self.positive == side]))
+    def people(self, positive: bool) -> int:
+        return len(np.unique(self.person[self.positive == positive]))
 
     def by_visit(self) -> "Targets":
         """One entry a visit, in the order of `visit_means`."""
@@ -79,8 +80,8 @@ class Targets:
             np.bincount(self.language, weights)[self.language] / np.bincount(cell, weights)[cell]
         )
         # A language with one class alone has tipped the balance between the classes.
-        side = self.positive.astype(np.intp)
-        weights /= np.bincount(side, weights)[side]
+        label = self.positive.astype(np.intp)
+        weights /= np.bincount(label, weights)[label]
         return np.asarray(weights / weights.mean())
 
 
@@ -88,3 +89,25 @@ def numbered(names: Sequence[Any]) -> Indices:
     """For each name, its place among the distinct names."""
     places = {name: place for place, name in enumerate(sorted(set(names)))}
     return np.array([places[name] for name in names], dtype=np.intp)
+
+
+def most_folds(targets: Targets) -> int:
+    """How many folds can each hold both classes: the number of people in the smaller."""
+    return min(targets.people(True), targets.people(False))
+
+
+def assign_folds(targets: Targets, count: int, *seed: int) -> Indices:
+    """Each recording's fold. Classes, and languages within them, are spread evenly."""
+    _, first, person = np.unique(targets.person, return_index=True, return_inverse=True)
+    # Someone whose diagnosis changed between visits lies between the two classes.
+    share_positive = np.bincount(person, targets.positive) / np.bincount(person)
+    luck = np.random.default_rng(seed).permutation(len(first))
+    queue = np.lexsort((luck, targets.language[first], share_positive))
+    fold = np.empty(len(first), dtype=np.intp)
+    fold[queue] = np.arange(len(first)) % count
+    return fold[person]
+
+
+def inner_fold_count(targets: Targets, recipe: Recipe) -> int:
+    """How many members a model of these recordings has. With one, it is not calibrated."""
+    return max(min(recipe.training.inner_folds, most_folds(targets)), 1)

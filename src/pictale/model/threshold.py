@@ -7,9 +7,8 @@ from scipy.special import logit
 
 from pictale.arrays import Floats
 from pictale.model.calibration import Calibration
-from pictale.model.folds import inner_fold_count
 from pictale.model.scaling import Languages
-from pictale.model.targets import Targets
+from pictale.model.targets import Targets, inner_fold_count
 from pictale.recipe import Recipe
 
 

@@ -54,8 +54,8 @@ def _headline(evaluation: Evaluation) -> str:
     auc, task = metrics.participant.auc, f"{classes.positive_name} from {classes.negative_name}"
     if math.isnan(auc.value):
         return (
-            f"There is no AUC, since no {evaluation.splits.column} has both {classes.positive_name} "
-            f"and {classes.negative_name} participants to compare."
+            f"There is no AUC, since no {evaluation.splits.column} has both "
+            f"{classes.positive_name} and {classes.negative_name} participants to compare."
         )
     if unfair := list(_unfair(evaluation.overlap)):
         inflated = "inflated" if evaluation.overlap.recordings else "probably inflated"
@@ -90,8 +90,8 @@ def _reservations(evaluation: Evaluation) -> Iterator[str]:
     metrics, scores = evaluation.metrics, evaluation.metrics.participant
     yield from _unpaired(evaluation)
     if beats_chance(scores.auc) and min(scores.sensitivity.value, scores.specificity.value) < 0.1:
-        side = evaluation.classes.name(scores.sensitivity.value > scores.specificity.value)
-        yield f"But its threshold is of no use here, since it calls nearly everyone {side}."
+        called = evaluation.classes.name(scores.sensitivity.value > scores.specificity.value)
+        yield f"But its threshold is of no use here, since it calls nearly everyone {called}."
     missed = [x for x, each in metrics.diagnoses.items() if not beats_chance(each.participant.auc)]
     if missed and beats_chance(metrics.participant.auc):
         negative = evaluation.classes.negative_name
@@ -150,7 +150,7 @@ def _unpaired(evaluation: Evaluation) -> Iterator[str]:
     if 0 < evaluation.unpaired < evaluation.metrics.counts.participants:
         yield (
             f"The AUC leaves out {counted(evaluation.unpaired, 'participant')}, whose "
-            f"{evaluation.splits.column or 'fold'} has no one on the other side."
+            f"{evaluation.splits.column or 'fold'} has no one of the other class."
         )
 
 
@@ -172,7 +172,7 @@ def _languages(metrics: Metrics) -> Iterator[str]:
         if people == metrics.counts.participants:
             yield f"Every participant spoke {name}, so the result holds for that language alone."
         elif 0 in (results.counts.positive, results.counts.negative):
-            yield f"{opening}, everyone is on one side, so there is no AUC."
+            yield f"{opening}, everyone is in one class, so there is no AUC."
         elif math.isnan(auc.value):
             yield f"{opening}, there are too few people to give an AUC."
         else:
@@ -184,7 +184,7 @@ def _audit(evaluation: Evaluation) -> Iterator[str]:
     metrics = evaluation.metrics
     flagged = {column_name(name): each for name, each in metrics.shortcuts.items() if each.flagged}
     if min(metrics.counts.positive, metrics.counts.negative) < 2:
-        yield "No shortcut could be checked, since one side has a single participant."
+        yield "No shortcut could be checked, since one class has a single participant."
     elif not metrics.shortcuts:
         yield "No shortcut could be checked: no age, sex, site or the like was found that varies."
     elif not flagged:

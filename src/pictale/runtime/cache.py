@@ -61,13 +61,13 @@ class Cache:
         return safetensors.numpy.load(self._bytes(step, key, serialised))
 
     def samples(self, clip: Clip) -> Samples:
-        """A clip's audio. It is decoded only if this run has not kept it, and read for each step."""
+        """A clip's audio. It is decoded only if this run has not kept it."""
         with suppress(OSError, ValueError, EOFError):
             return np.asarray(np.load(self._entry(_AUDIO, (self.run, clip))))
         return self.decode(clip)[0]
 
     def decode(self, clip: Clip) -> tuple[Samples, Spans]:
-        """A clip's audio and its dropouts. The audio waits on disk, if there is room, for `samples`."""
+        """A clip's audio and dropouts. The audio waits on disk for later steps, room allowing."""
         samples, dropouts = decode_with_dropouts(clip.path, clip.start, clip.end)
         with suppress(OSError), self._writing(self._entry(_AUDIO, (self.run, clip))) as file:
             if shutil.disk_usage(self.folder).free > samples.nbytes + _SPARE_DISK_BYTES:

@@ -45,7 +45,7 @@ def find_interviewer(batch: Batch[Recording], executor: Executor) -> Batch[Recor
 
 
 def recurring(found: Mapping[str, Diarization], participants: Mapping[str, str]) -> set[str]:
-    """The recordings whose kept voice is heard with another participant: it may be the examiner's."""
+    """Those whose kept voice is heard with another participant: it may be the examiner's."""
     kept = [name for name in participants if found[name].kept_voice]
     removed = [(name, voice) for name in participants for voice in found[name].removed_voices]
     heard = [*((name, found[name].kept_voice) for name in kept), *removed]
@@ -77,7 +77,8 @@ def _from_speaker_times(recording: Recording) -> Diarization:
 
 def _from_voices(cache: Cache, recording: Recording) -> Diarization:
     clip, sound = recording.audio, recording.sound
-    assert clip and sound
+    assert clip
+    assert sound
     speech = shifted(sound.speech, -clip.start)
     key = (_VERSION, ENCODER_NAME, sound.digest, speech)
     found = cache.value(

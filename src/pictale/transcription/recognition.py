@@ -73,7 +73,8 @@ def _recognize(
     cache: Cache, recipe: Recipe, engine: Engine, words: bool, recording: Recording
 ) -> Recording:
     clip, sound, verbatim = recording.audio, recording.sound, recipe.transcription.verbatim
-    assert clip and sound
+    assert clip
+    assert sound
     by_speaker = speech_by_speaker(sound.speech, recording.interviewer)
     shares = {who: shifted(spans, -clip.start) for who, spans in by_speaker.items() if spans}
 

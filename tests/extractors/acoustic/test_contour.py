@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from pictale.extractors.acoustic.contour import Contour, frames_between, runs, summarise
+from pictale.audio.frames import runs
+from pictale.extractors.acoustic.contour import Contour, frames_between, summarise
 
 segment_lists = st.lists(
     st.lists(st.integers(-100, 100), min_size=2, max_size=9, unique=True), min_size=1, max_size=5

@@ -14,7 +14,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.signal import butter, lfilter
 
 from pictale.audio import decode
-from pictale.extractors.acoustic import voice
+from pictale.extractors.acoustic import measure_voice
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -22,8 +22,11 @@ RATE = 16_000
 
 
 def measured(*parts):
-    values = voice.measure(np.concatenate(parts).astype(np.float32))
-    return dict(zip(voice.NAMES, values, strict=True))
+    return measure_voice(np.concatenate(parts).astype(np.float32))
+
+
+def in_order(samples):
+    return np.array(list(measure_voice(samples).values()))
 
 
 def times(seconds):
@@ -206,8 +209,8 @@ def test_without_voice_nothing_is_measured(samples):
     arrays(np.float32, st.integers(1, 400), elements=st.floats(-1, 1, width=32)), st.integers(1, 30)
 )
 def test_any_samples_give_numbers_or_gaps(pattern, repeats):
-    values = voice.measure(np.tile(pattern, repeats))
-    assert values.shape == (len(voice.NAMES),)
+    values = in_order(np.tile(pattern, repeats))
+    assert values.shape == (28 + 488 + 103,)
     assert not np.isinf(values).any()
 
 
@@ -217,9 +220,9 @@ def speech(shared_data):
 
 
 def test_real_speech_has_every_measure_whatever_its_gain(speech):
-    values = voice.measure(speech)
+    values = in_order(speech)
     assert np.isfinite(values).all()
-    assert voice.measure(speech / 64) == pytest.approx(values)
+    assert in_order(speech / 64) == pytest.approx(values)
 
 
 def test_real_speech_has_the_f0_and_formants_that_praat_finds(speech):
@@ -246,14 +249,14 @@ def test_threads_give_the_same_values():
     clips = [syllables([gap, 0.1]) + noise(1.4 + gap) / 100 for gap in (0.2, 0.5, 1, 2)] * 2
     clips = [clip.astype(np.float32) for clip in clips]
     with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(voice.measure, clips))
-    np.testing.assert_array_equal(together, [voice.measure(clip) for clip in clips])
+        together = list(pool.map(in_order, clips))
+    np.testing.assert_array_equal(together, [in_order(clip) for clip in clips])
 
 
 def test_a_long_recording_needs_less_memory_than_its_samples():
     samples = np.tile(syllables([0.1, 0.5]).astype(np.float32), 300)
     tracemalloc.start()
-    voice.measure(samples)
+    in_order(samples)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < samples.nbytes

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pictale.extractors.markers import CONTENT_MARKER, MARKERS
+from pictale.extractors.markers.catalogue import CONTENT_MARKER, MARKERS
 
 FROM_THREADS = """
 import sys
@@ -15,7 +15,7 @@ from pictale.transcript import Transcript
 assert not {"wordfreq", "rjieba", "simplemma", "opencc", "torch"} & set(sys.modules)
 
 def work(job):
-    return content_words(*job), measure(Transcript(job[1], job[0]), None).tobytes()
+    return Wording(*job).lemmas(), measure(Transcript(job[1], job[0]), None).tobytes()
 
 jobs = [("男孩在偷饼干", "zh"), ("the boys fell", "en")] * 8
 with ThreadPoolExecutor(8) as pool:

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pictale.extractors.markers import MARKERS, content_words, measure, tokens
-from pictale.records import Span
-from pictale.transcript import Transcript, Turn
+from pictale.extractors.markers.catalogue import MARKERS, measure
+from pictale.extractors.markers.wording import Wording
+from pictale.extractors.tokens import tokens
+from pictale.records import Transcript, Turn
+from pictale.spans import Span
 
 
 def markers(text, language="en"):
@@ -48,7 +50,7 @@ def test_tokens_are_the_words_as_spoken(text, language, expected):
     ],
 )
 def test_content_words_are_dictionary_forms_without_the_grammar(text, language, expected):
-    assert content_words(text, language) == tuple(expected.split())
+    assert Wording(text, language).lemmas() == tuple(expected.split())
 
 
 def test_ten_english_words_and_two_fillers():
@@ -150,7 +152,7 @@ def test_any_text_gives_possible_values(text, language):
     found = markers(text, language)
     assert all(0 <= value < math.inf for value in found.values())
     assert all(value <= 1 for name, value in found.items() if name.endswith("share"))
-    assert len(content_words(text, language)) <= found.get("word_count", 0)
+    assert len(Wording(text, language).lemmas()) <= found.get("word_count", 0)
 
 
 @given(st.lists(st.sampled_from(["", " "]), min_size=9, max_size=9))

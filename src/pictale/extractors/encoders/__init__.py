@@ -1,16 +1,20 @@
 """The pretrained encoders. Naming one is light: PyTorch is imported only to run it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator
 from safetensors import SafetensorError
 
 from pictale.errors import ModelUnavailableError, first_line
-from pictale.runtime.pretrained import LoadedOnce, Pretrained
+from pictale.runtime.pretrained import LoadedOnce, Pretrained, fetch
 
 if TYPE_CHECKING:
     from pictale.extractors.encoders.base import Encoder
+
+
+_DAMAGE = (OSError, ValueError, KeyError, AttributeError, RuntimeError, SafetensorError)
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,8 @@ class EncoderSpec:
     """One layer of one pretrained model."""
 
     kind: Literal["speech", "text", "image"]
-    model: Pretrained
+    model: Annotated[Pretrained, PlainValidator(fetch), PlainSerializer(lambda x: x.pinned)]
+    """A saved model names it, and holds no path."""
     layer: int = -1
     pad: bool = False
     """Whether Whisper hears silence up to the 30 s that it was trained on."""
@@ -40,14 +45,7 @@ class EncoderSpec:
         load = {"speech": speech.load, "text": text.load, "image": image.load}[self.kind]
         try:
             return load(self)
-        except (
-            OSError,
-            ValueError,
-            KeyError,
-            AttributeError,
-            RuntimeError,
-            SafetensorError,
-        ) as error:
+        except _DAMAGE as error:
             cause = f"cannot serve as the {self.kind} encoder: {first_line(error)}"
             raise ModelUnavailableError(cause, self.model.name) from error
 

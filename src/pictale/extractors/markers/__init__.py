@@ -1,4 +1,4 @@
-"""The markers expert's extractor: measures of pauses, timing and words that a clinician can read."""
+"""The markers expert's extractor: readable measures of pauses, timing and words."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

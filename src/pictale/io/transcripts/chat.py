@@ -42,7 +42,7 @@ class Session:
 
 
 @dataclass(frozen=True)
-class _Line:
+class _Tier:
     code: str
     main: str
     task: str | None
@@ -50,9 +50,9 @@ class _Line:
 
 
 @dataclass(frozen=True)
-class _File:
+class _Chat:
     headers: Sequence[tuple[str, str]]
-    lines: Sequence[_Line]
+    lines: Sequence[_Tier]
 
     def header(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key == name]
@@ -125,21 +125,21 @@ def render(transcript: Transcript, name: str) -> str:
     return "\n".join([*lines, "@End", ""])
 
 
-def _read(text: str) -> _File:
+def _read(text: str) -> _Chat:
     headers = []
-    lines: list[_Line] = []
+    lines: list[_Tier] = []
     task = None
     for opening, rest in _entries(text):
         key = opening.lower().strip()
         if key.startswith("*"):
-            lines.append(_Line(opening[1:].upper(), rest, task))
+            lines.append(_Tier(opening[1:].upper(), rest, task))
         elif key == "%wor" and lines:
             lines[-1] = replace(lines[-1], word_times=rest)
         elif key in ("@g", "@bg", "@eg"):
             task = None if key == "@eg" else rest or None
         elif key.startswith("@"):
             headers.append((key, rest))
-    file = _File(headers, lines)
+    file = _Chat(headers, lines)
     if not lines and not file.header("@begin"):
         raise FormatError("is not CHAT: no line opens with a speaker, such as *PAR:")
     if file.header("@begin") and not file.header("@end"):
@@ -158,7 +158,7 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
     return ((opening, " ".join(" ".join(rest).split())) for opening, rest in entries)
 
 
-def _turn(line: _Line, participant: str | None) -> Turn:
+def _turn(line: _Tier, participant: str | None) -> Turn:
     spans = filter(None, (_span(*bullet) for bullet in _BULLET.findall(line.main)))
     return turn_over(spans, "participant" if line.code == participant else "interviewer")
 
@@ -167,7 +167,7 @@ def _span(start: str, end: str) -> Span | None:
     return Span(int(start) / 1000, int(end) / 1000) if int(start) <= int(end) else None
 
 
-def _utterance(line: _Line, participant: str | None) -> Utterance:
+def _utterance(line: _Tier, participant: str | None) -> Utterance:
     turn = _turn(line, participant)
     text = spoken(_BULLET.sub(" ", line.main))
     said = words_of(text)

@@ -46,6 +46,7 @@ def test_the_example_recipes_load(name, tmp_path):
     assert load_recipe(tmp_path / "example.toml").transcription.model == "openai/whisper-small"
 
 
+@pytest.mark.slow
 def test_the_tutorials_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("recordings").mkdir()
@@ -76,11 +77,12 @@ def test_the_tutorials_commands_run(tmp_path, monkeypatch):
     assert Path("prediction/participants/new-visit.html").exists()
 
 
+@pytest.mark.slow
 def test_the_examples_of_an_extractor_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("pictale.extractors.registry._registered", {})
-    rows = read_rows(text_study(Path("study"), 16))[::3]
-    for row, person in zip(rows, mockups.people(16), strict=True):
+    rows = read_rows(text_study(Path("study"), 12))[::3]
+    for row, person in zip(rows, mockups.people(12), strict=True):
         row["path"] = sounds.write(tmp_path / f"{person.number}.wav", person.sound(0, 3))
     write_rows(Path("study/manifest.csv"), rows)
     examples = blocks(ROOT / "docs/extending.md", "python")

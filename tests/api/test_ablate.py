@@ -41,6 +41,7 @@ def test_a_gap_between_subgroups_that_do_not_differ_may_be_zero(tmp_path):
     assert gap.change.value == 0
 
 
+@pytest.mark.slow
 def test_a_row_whose_features_fail_is_not_run(tmp_path):
     broken = shutil.copytree(fetch(SMALL_TEXT_ENCODER).folder, tmp_path / "walrus" / "broken")
     weights = safetensors.numpy.load_file(broken / "model.safetensors")
@@ -55,6 +56,7 @@ def test_a_row_whose_features_fail_is_not_run(tmp_path):
     assert str(tmp_path) not in (tmp_path / "out/ablation.html").read_text()
 
 
+@pytest.mark.slow
 def test_what_cannot_be_run_is_shown_with_its_reason(tmp_path):
     encoders = {"BERT": SMALL_TEXT_ENCODER, "roberta": "no such model", "XLM-R": SMALL_TEXT_ENCODER}
     manifest = text_study(tmp_path, 8, sex=lambda n: "FM"[n < 4])

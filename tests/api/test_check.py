@@ -153,7 +153,7 @@ def test_it_says_how_it_read_each_column(tmp_path):
 
 
 def test_no_model_library_is_loaded(tmp_path):
-    script = "import sys, pictale.pipeline.checking as c; c.check(sys.argv[1]); print(*sys.modules)"
+    script = "import sys, pictale.api.check as c; c.check(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, study(tmp_path)], text=True)
     assert {"torch", "transformers", "ctranslate2", "pandas"}.isdisjoint(loaded.split())
 

@@ -75,7 +75,7 @@ def test_frames_give_what_their_files_give(tmp_path):
     manifest, table = table_study(tmp_path, age=lambda n: "" if n == 3 else 60 + n % 9)
     frames = (
         pd.read_csv(manifest),
-        pd.read_csv(table, index_col="recording", float_precision="round_trip"),
+        pd.read_csv(table, index_col="recording"),
     )
     from_files = pictale.evaluate(manifest, table=table, folds=2)
     from_frames = pictale.evaluate(frames[0], table=frames[1], folds=2)

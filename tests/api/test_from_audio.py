@@ -18,6 +18,8 @@ from pictale.recipe import PAPER
 from pictale.report.summary import summary
 from pictale.runtime import cache
 
+pytestmark = pytest.mark.slow
+
 
 class Notes(pictale.Progress):
     def __init__(self):
@@ -128,11 +130,11 @@ def test_the_challenges_files_have_an_answer_where_the_verdict_is_withheld(corpu
     assert any("best guess for taukdial-009-1" in note for note in notes.heard)
 
 
-def test_acoustic_measures_need_no_whisper_and_no_background(tmp_path):
+def test_acoustic_measures_need_no_whisper(tmp_path):
     file, cache = mockups.DEMO / "audio" / "en01-1.ogg", tmp_path / "cache"
     result = pictale.features(file, asr="a model that is never fetched", cache=cache)
     assert len(result.table.rows["en01-1"]) == 727
-    assert {step.name for step in cache.iterdir()} == {"speech", "voices", "features"}
+    assert {step.name for step in cache.iterdir()} == {"sound", "voices", "features"}
 
 
 def test_the_same_words_with_audio_that_was_encoded_again_are_not_new(tmp_path):

@@ -106,8 +106,8 @@ def test_a_participants_page_names_the_recording_that_could_not_be_read(model, n
     for path in newcomers.parent.glob("n002-*"):
         path.unlink()
     out = pictale.predict(model, newcomers, tmp_path / "out").out
-    last = read_rows(out / "participants.csv")[-1]
-    assert (last["participant"], last["no_verdict_because"]) == (
+    third = read_rows(out / "participants.csv")[2]
+    assert (third["participant"], third["no_verdict_because"]) == (
         "n002",
         "no recording could be used",
     )

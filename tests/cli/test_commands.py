@@ -45,13 +45,16 @@ def test_the_result_goes_to_standard_output_and_progress_to_standard_error(tmp_p
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--experts", "speech,voice"], "--experts cannot be 'voice': choose from speech"),
+        (
+            ["--experts", "speech,voice"],
+            "no extractor named 'voice' is installed or registered: choose from speech",
+        ),
         (["--experts", "table"], "give its file with --table"),
         (["--recipe", "best"], "unknown recipe 'best'"),
         (["--folds", "1"], "--folds"),
-        (["--visits", "last"], "must be first or all"),
+        (["--visits", "last"], "choose from first, all"),
         (["--split", "person"], "choose from participant, recording"),
-        (["--device", "tpu"], "auto, cpu or cuda"),
+        (["--device", "tpu"], "choose from auto, cpu, cuda"),
         (["--language", "Elvish"], "not a language"),
         (["--hold-out", "site"], "needs a site"),
         (["--covariates", "education"], "no one's education"),
@@ -87,6 +90,7 @@ def good_and_bad(tmp_path):
     return mockups.DEMO / "audio/en01-1.ogg", tmp_path / "bad.wav"
 
 
+@pytest.mark.slow
 def test_transcribe_finishes_the_good_file_before_it_fails_over_the_bad(good_and_bad, tmp_path):
     options = ("--asr", "openai/whisper-tiny", "--format", "json,srt")
     result = invoke("transcribe", *good_and_bad, "--out", tmp_path / "out", *options)
@@ -96,6 +100,7 @@ def test_transcribe_finishes_the_good_file_before_it_fails_over_the_bad(good_and
     assert (tmp_path / "out/en01-1.srt").exists()
 
 
+@pytest.mark.slow
 def test_features_writes_named_columns_for_the_good_file(good_and_bad, tmp_path):
     options = ("--asr", "openai/whisper-tiny", "--set", "acoustic,markers")
     assert invoke("features", *good_and_bad, "--out", tmp_path / "x.csv", *options).exit_code == 1

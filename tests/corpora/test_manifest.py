@@ -27,7 +27,7 @@ def read(folder, text, required=(), name="manifest.csv"):
 
 
 def without_origins(recordings):
-    return [replace(recording, origin="") for recording in recordings]
+    return [replace(recording, origin="", row=0) for recording in recordings]
 
 
 def workbook(path, rows, styles=None):
@@ -58,6 +58,7 @@ def test_a_row_becomes_a_recording(tmp_path):
         mmse=26,
         details={"site": "North"},
         origin="manifest.csv, row 2",
+        row=2,
     )
     assert read_corpus(tmp_path).source == tmp_path / "manifest.csv"
 

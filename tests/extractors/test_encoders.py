@@ -12,6 +12,8 @@ from pictale.extractors.encoders import EncoderSpec
 from pictale.io.files import read_picture
 from pictale.runtime.pretrained import fetch
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def speech():

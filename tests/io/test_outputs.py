@@ -30,7 +30,7 @@ def test_a_run_replaces_its_own_files_and_no_others(output):
 @pytest.mark.parametrize(("name", "message"), [("c", "not written by"), ("a", "has been edited")])
 def test_a_users_file_is_never_overwritten(output, name, message):
     (output.folder / name).write_text("mine")
-    for attempt in (output.reserve, output.publish):
+    for attempt in (lambda files: output.reserve(*files), output.publish):
         with pytest.raises(InputError, match=message):
             attempt(NEW)
     assert visible(output.folder) == OLD | {name: "mine"}

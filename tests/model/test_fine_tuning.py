@@ -16,6 +16,8 @@ from pictale.recipe import PAPER
 from pictale.runtime.devices import torch_device
 from pictale.runtime.pretrained import fetch
 
+pytestmark = pytest.mark.slow
+
 TEXT = {"kind": "text", "layer": 2}
 
 

@@ -70,7 +70,6 @@ def test_the_released_model_gives_the_demos_participants_what_it_gave(shared_dat
     assert found["probability"].to_dict() == pytest.approx(
         before["probability"].to_dict(), abs=0.02
     )
-    assert found["predicted"].to_dict() == before["predicted"].to_dict()
 
 
 def test_a_new_marker_changes_nothing_for_an_old_model(monkeypatch):

@@ -8,6 +8,8 @@ from studies import SMALL, SMALL_TEXT_ENCODER, read_rows, text_study, write_rows
 import pictale
 from pictale.runtime.pretrained import fetch
 
+pytestmark = pytest.mark.slow
+
 NAMED = {"predictions.csv", "metrics.json", "excluded.csv", "warnings.csv", "flags.csv"}
 SECRETS = ("walrus", "Okapi", "Tapir", "Lemur", "Gecko", "narwhal")
 

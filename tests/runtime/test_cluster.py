@@ -27,6 +27,8 @@ from pictale.runtime.progress import Progress
 from pictale.transcription.pipeline import transcribe
 from pictale.transcription.whisper import Engine
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 SPEECH = DEMO_STUDY / "audio" / "en01-1.ogg"
 

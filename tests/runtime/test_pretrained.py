@@ -9,6 +9,7 @@ from pictale.runtime import pretrained
 from pictale.runtime.pretrained import fetch
 
 
+@pytest.mark.slow
 def test_a_pinned_name_finds_the_same_weights():
     model = fetch("openai/whisper-tiny")
     assert len(model.revision) == 40
@@ -39,6 +40,7 @@ def test_one_shard_of_several_is_no_model(tmp_path):
     assert fetch(str(tmp_path)).folder == tmp_path
 
 
+@pytest.mark.slow
 def test_a_hub_cache_that_another_program_half_filled_is_completed(tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     name = "openai/whisper-tiny"

@@ -12,6 +12,8 @@ from pictale.runtime.progress import Progress
 from pictale.transcription import conversion
 from pictale.transcription.conversion import converted
 
+pytestmark = pytest.mark.slow
+
 TINY, SPEECH = "openai/whisper-tiny", mockups.DEMO / "audio" / "en01-1.ogg"
 
 

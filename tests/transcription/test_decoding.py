@@ -13,6 +13,8 @@ from pictale.transcription.decoding import Recognizer
 from pictale.transcription.vad import detect_speech
 from pictale.transcription.whisper import Engine
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def read(shared_data):

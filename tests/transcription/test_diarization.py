@@ -16,6 +16,8 @@ from pictale.transcription.diarization import diarize, viterbi
 from pictale.transcription.speaker_encoder import embed
 from pictale.transcription.vad import detect_speech
 
+pytestmark = pytest.mark.slow
+
 
 def roles_in(samples):
     samples = conditioned(samples)

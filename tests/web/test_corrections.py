@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 import pictale
 from pictale.corpora.reading import read_corpus
 
@@ -9,6 +11,7 @@ def opened(client):
     return path, client.ok("GET", path)
 
 
+@pytest.mark.slow
 def test_a_correction_outlives_a_new_transcription_and_is_what_is_used(serve, six_people, cheaply):
     client = serve(six_people, **cheaply)
     assert client.finished(client.ok("POST", "transcription"))["state"] == "done"

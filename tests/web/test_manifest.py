@@ -23,7 +23,7 @@ def test_an_edit_leaves_the_rest_of_the_file_as_it_was_saved(tmp_path):
     )
     (tmp_path / "manifest.csv").write_bytes(before.encode())
     with StudyFolder(tmp_path).editing() as draft:
-        draft.change(draft.corpus.recordings[0].origin, {"label": "MCI"})
+        draft.change(draft.corpus.recordings[0].row, {"label": "MCI"})
         draft.add({"path": "c.wav", "participant": "=9"})
     after = before.replace('="007";;', '"=""007""";MCI;').replace("Total", "c.wav;'=9;;\r\nTotal")
     assert (tmp_path / "manifest.csv").read_bytes() == after.encode()
@@ -46,7 +46,7 @@ def test_a_new_column_changes_no_other_cell(
     (folder / "manifest.csv").write_bytes(text.getvalue().rstrip("\r\n").encode())
     before = read_corpus(folder).recordings
     with StudyFolder(folder).editing() as draft:
-        draft.change(before[-1].origin, {"mmse": "28"})
+        draft.change(before[-1].row, {"mmse": "28"})
     after = read_corpus(folder).recordings
     assert [(x.name, x.age, x.details) for x in after] == [(x.name, 70, x.details) for x in before]
     assert [each.mmse for each in after] == [None] * (len(notes) - 1) + [28]

@@ -60,7 +60,7 @@ def as_source(given: TableLike) -> Source:
     frame = given.reset_index(allow_duplicates=True) if any(given.index.names) else given
     cells = frame.astype(object).where(frame.notna(), "")
     numbers = given.index if given.index.dtype.kind == "i" else range(len(given))
-    lines = [(0, frame.columns), *zip(numbers, cells.itertuples(index=False), strict=True)]
+    lines = zip([0, *numbers], [list(frame.columns), *cells.to_numpy().tolist()], strict=True)
     return _under_header(Path.cwd() / "DataFrame", ((n, list(map(shown, x))) for n, x in lines))
 
 

@@ -99,7 +99,7 @@ class TrainingProfile:
             yield f"the audio is clipped ({recording.sound.clipped:.0%} of its samples)"
 
     def cautions(self, recording: Recording) -> Iterator[str]:
-        """How a recording differs from the training data, short of being out of its distribution."""
+        """How a recording differs from the training data, where it still gets a verdict."""
         source = recording.transcript_source
         if self.pictures and recording.stimulus and recording.stimulus not in self.pictures:
             yield f"Picture {recording.picture} is new to the model."

@@ -9,8 +9,9 @@ from pictale.extractors.markers.catalogue import CONTENT_MARKER, MARKERS
 FROM_THREADS = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pictale.extractors.markers import content_words, measure
-from pictale.transcript import Transcript
+from pictale.extractors.markers.catalogue import measure
+from pictale.extractors.markers.wording import Wording
+from pictale.records import Transcript
 
 assert not {"wordfreq", "rjieba", "simplemma", "opencc", "torch"} & set(sys.modules)
 

@@ -1,5 +1,6 @@
 """Results as DataFrames, and DataFrames as input."""
 
+import datetime
 import subprocess
 import sys
 
@@ -8,6 +9,8 @@ import pytest
 from studies import read_rows, run, table_study, text_study
 
 import pictale
+from pictale.corpora.reading import read_corpus
+from pictale.io.sheets import as_source
 
 OWN = {"age": lambda n: 60 + n, "MoCA": lambda n: f"{20 + n % 7},5", "Chart": lambda n: f"{n:03}"}
 
@@ -109,3 +112,10 @@ def test_the_manifest_can_be_written_beside_the_measures(study, tmp_path):
 def test_importing_pictale_or_its_command_line_loads_no_heavy_library():
     program = "import sys, pictale.cli; print({'numpy', 'pandas', 'torch'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_a_frames_times_and_index_are_read_as_pandas_means_them():
+    times = {"start": [pd.Timedelta(seconds=60)], "end": [datetime.time(0, 2, 0, 500_000)]}
+    frame = pd.DataFrame({"path": ["a.wav"], "participant": ["p"], **times})
+    (found,) = read_corpus(as_source(frame.set_index("participant", drop=False))).recordings
+    assert (found.participant, found.audio.start, found.audio.end) == ("p", 60, 120.5)

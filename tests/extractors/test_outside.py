@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+from collections import namedtuple
 
 import mockups
 import numpy as np
+import pandas as pd
 import pytest
 import sounds
 from studies import command, read_rows, text_study, write_rows
@@ -30,9 +32,8 @@ def counts(description):
 
 
 def register(extract=counts, **parts):
-    """As if it were typed in a notebook."""
     usual = {"name": "counts", "needs": ["words"], "columns": ["counts.things", "counts.words"]}
-    body = usual | {"__module__": "a notebook", "extract": staticmethod(extract)} | parts
+    body = usual | {"extract": staticmethod(extract)} | parts
     return pictale.register(type("Counts", (pictale.Extractor,), body))
 
 
@@ -91,7 +92,7 @@ def test_a_fitted_step_sees_only_the_training_people(study):
     assert seen == [set(range(16)) - own for own in tested]
 
 
-def test_an_edit_in_a_notebook_is_never_answered_from_the_cache(study):
+def test_an_edit_to_a_registered_one_is_never_answered_from_the_cache(study):
     for number in (1, 2):
         register(lambda _, number=number: [number, 0])
         assert set(pictale.features(study, set="counts").to_frame()["counts.things"]) == {number}
@@ -141,12 +142,17 @@ def test_its_name_may_be_a_word_that_pictale_or_pytorch_uses(name, study, tmp_pa
         ({"needs": ["label"]}, "must list its needs"),
         ({"version": "1.0"}, "whole number"),
         ({"columns": "pitch"}, "as lists"),
+        ({"columns": {"a", "b"}}, "as lists"),
+        ({"columns": []}, "needs a list of columns"),
+        ({"columns": ["age", "b"], "extract": lambda _: [1, 2]}, "two columns named 'age'"),
+        ({"fit": print, "tranform": print}, "both fit and transform"),
+        ({"extract": lambda _: pictale.Feature([1, 2], "a text")}, "a list of words"),
         ({"columns": ["a", "A"]}, "two columns of one name"),
         (
             {"columns": ["recording", "b"], "extract": lambda _: [1, 2]},
             "two columns named 'recording'",
         ),
-        ({"libraries": ["no-such-library"]}, "cannot be started: PackageNotFoundError"),
+        ({"libraries": ["no-such-library"]}, "pip has not installed under that name"),
         (
             {"extract": lambda _: [1, 2, 3]},
             r"it has 2 columns, but returned values of shape \(3,\)",
@@ -208,3 +214,49 @@ class Length(pictale.Extractor):
         (length, False),
         (10 * length, True),
     ]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pd.Series({"b": 2, "a": np.nan}),
+        namedtuple("Row", "b a")(2, None),
+        np.ma.array([1, 2], mask=[1, 0]),
+    ],
+)
+def test_values_keep_their_names_and_their_gaps(values, study):
+    register(lambda _: values, columns=["a", "b"])
+    frame = pictale.features(study, set="counts").to_frame()
+    assert (frame["a"].isna().all(), set(frame["b"])) == (True, {2})
+
+
+def test_a_class_that_is_defined_anew_need_not_be_registered_again(study, monkeypatch):
+    newer = type("Counts", (register(),), {"extract": lambda *_: [8, 9]})
+    monkeypatch.setattr(sys.modules["__main__"], "Counts", newer, raising=False)
+    register(__module__="__main__")
+    assert set(pictale.features(study, set="counts").table.rows.values()) == {(8, 9)}
+
+
+@pytest.mark.parametrize(
+    ("fit", "transform", "message"),
+    [
+        (lambda *_: {1: 2.0}, None, "keys of a dictionary must be text"),
+        (lambda *_: object(), None, "cannot return a object"),
+        (lambda *_: 1, lambda _, rows, x: rows.values, "must return a dictionary of columns"),
+        (lambda *_: 1, lambda _, rows, x: {"a": [1, 2]}, "a value for each row"),
+        (
+            lambda self, *_: setattr(self, "mean", 1) or 1,
+            lambda self, *_: self.mean,
+            "no attribute 'mean'",
+        ),
+        (
+            lambda *_: 1,
+            lambda _, rows, x: {"a": rows.values[:, 1] - rows.values.mean()},
+            "each row on its own",
+        ),
+    ],
+)
+def test_a_fitted_step_that_would_leak_or_be_lost_is_refused(fit, transform, message, study):
+    register(fit=fit, transform=transform)
+    with pytest.raises(pictale.InputError, match=message):
+        pictale.evaluate(study, experts="counts", folds=2)

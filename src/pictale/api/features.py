@@ -12,12 +12,12 @@ import numpy as np
 from pictale.api.datasets import build_dataset
 from pictale.api.steps import load_inputs, settle
 from pictale.corpora.cohort import as_asked
-from pictale.errors import InputError, counted, some
+from pictale.errors import InputError, some
 from pictale.extractors.dataset import Dataset
 from pictale.extractors.protocol import NEEDS
 from pictale.extractors.registry import load_extractors, needs_of
 from pictale.io.outputs import Output
-from pictale.io.results import Cell, Tabular, manifest_cells, rows_to_csv
+from pictale.io.results import MANIFEST_COLUMNS, Cell, Tabular, manifest_cells, rows_to_csv
 from pictale.options import Names, PathLike, RecipeOptions, TableLike, names
 from pictale.records import Exclusion, FeatureTable
 from pictale.runtime.executor import Executor
@@ -31,8 +31,9 @@ class Measures(Tabular):
 
     @property
     def gist(self) -> str:
-        columns, rows = len(self.table.columns), len(self.table.rows)
-        return f"{counted(columns, 'column')} for {counted(rows, 'recording')}"
+        size = f"{len(self.table.rows):,} recordings × {len(self.table.columns):,} columns"
+        empty = sum(np.isnan(row).all() for row in self.table.rows.values())
+        return f"{size}, {empty} empty, {len(self.excluded)} excluded"
 
     def table_rows(self) -> Iterator[dict[str, Cell]]:
         for name, values in self.table.rows.items():
@@ -82,7 +83,7 @@ def features(
 
 def _table(dataset: Dataset, sets: Sequence[str], executor: Executor) -> FeatureTable:
     names, matrices = zip(*map(dataset.features.matrix, sets), strict=True)
-    columns = Counter(["recording", *itertools.chain(*names)])
+    columns = Counter([*itertools.chain(*names), "recording", *MANIFEST_COLUMNS])
     if twice := [name for name, count in columns.items() if count > 1]:
         raise InputError(f"the table would have two columns named '{twice[0]}': rename one")
     for name in sets:
@@ -91,4 +92,6 @@ def _table(dataset: Dataset, sets: Sequence[str], executor: Executor) -> Feature
             cause = ", or ".join(NEEDS[need] for need in dataset.features.extractors[name].needs)
             executor.progress.note(f"The {name} columns of {some(empty)} are empty: {cause}.")
     rows = zip(dataset.recordings, np.hstack(matrices).tolist(), strict=True)
-    return FeatureTable(tuple(columns)[1:], {each.name: tuple(row) for each, row in rows})
+    return FeatureTable(
+        tuple(itertools.chain(*names)), {each.name: tuple(row) for each, row in rows}
+    )

@@ -33,7 +33,7 @@ class Transcription(Tabular):
 
     @property
     def gist(self) -> str:
-        return counted(len(self.transcripts), "transcript")
+        return f"{counted(len(self.transcripts), 'transcript')}, {len(self.excluded)} excluded"
 
     def table_rows(self) -> Iterator[dict[str, Cell]]:
         for name, transcript in self.transcripts.items():

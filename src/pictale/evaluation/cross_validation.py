@@ -58,7 +58,7 @@ def cross_validate(
     settings = recipe.model_dump(
         include={"experts", "seed", "centre_by_language", "network", "loss", "training"}
     )
-    # A fitted step that was typed in a notebook may have changed since the last call.
+    # A fitted step that was registered may have changed since the last call.
     steps = [x.identity() if x.code_digest else executor.cache.run for x in features.heard.values()]
     study = fingerprint((VERSION, features, steps, targets, ungrouped, settings))
     folds = {

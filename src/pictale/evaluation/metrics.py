@@ -111,7 +111,8 @@ class Metrics(Tabular, Results):
     def gist(self) -> str:
         auc = self.participant.auc
         people = counted(self.counts.participants, "participant")
-        return f"AUC {auc.value:.2f} ({auc.low:.2f} to {auc.high:.2f}) in {people}"
+        excluded = f"{counted(len(self.excluded), 'recording')} excluded"
+        return f"AUC {auc.value:.2f} ({auc.low:.2f} to {auc.high:.2f}) in {people}, {excluded}"
 
     def table_rows(self) -> Iterator[dict[str, Cell]]:
         groups = {"all": {"all": self}, "diagnosis": self.diagnoses, **self.subgroups}

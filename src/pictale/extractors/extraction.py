@@ -4,11 +4,12 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pictale.arrays import Arrays
+from pictale.arrays import Arrays, Floats
 from pictale.errors import InputError, some
 from pictale.extractors.dataset import Dataset, Features
 from pictale.extractors.inputs import describe_recording, input_key
@@ -69,7 +70,7 @@ def without_silent(dataset: Dataset, recipe: Recipe) -> Dataset:
 
     def reason(recording: Recording) -> str:
         lacks = [NEEDS[x] for x in NEEDS if x in needs and input_key(recording, x, recipe) is None]
-        return "no expert has an input: " + (", ".join(lacks) or "nothing could be measured")
+        return "no expert has an input: " + (", ".join(lacks) or f"{some(list(telling))} abstained")
 
     silent = (
         each
@@ -109,7 +110,7 @@ class _Task:
         (recording, inputs), extractor = item, self.extractor
         if extractor.identity() != self.identity:
             raise InputError(f"it has another version of the extractor '{extractor.name}'")
-        if extractor.code_digest is None:  # No one can tell whether a notebook's code has changed.
+        if extractor.code_digest is None:  # No one can tell what a notebook or script has changed.
             return self._extract(recording)
         encoder = extractor.encoder(recording.language)
         pending = encoder if self.recipe.training.fine_tune else None
@@ -141,14 +142,21 @@ def _as_feature(
     if isinstance(found, Feature) and found.encoder:
         return found
     values, tokens = (found.values, found.tokens) if isinstance(found, Feature) else (found, ())
-    if isinstance(values, Mapping):
-        if odd := sorted(values.keys() ^ set(extractor.columns)):
+    if isinstance(tokens, str):
+        raise ValueError("its tokens must be a list of words, and not one string")
+    # A pandas Series and a named tuple name their values, as a dictionary does.
+    named: Any = getattr(values, "_asdict", lambda: values)()
+    if hasattr(named, "keys") and not all(isinstance(key, int) for key in dict(named)):
+        values = dict(named)
+        if odd := sorted(map(str, values.keys() ^ set(extractor.columns))):
             raise ValueError(f"its columns and what it returned differ in {some(odd)}")
         values = [values[name] for name in extractor.columns]
-    vector = np.atleast_1d(np.asarray(values, float))
+    vector: Floats = np.atleast_1d(np.ma.filled(np.ma.asarray(values, float), np.nan))
     if vector.shape != (width := len(extractor.column_names(vector.size)),):
         raise ValueError(f"it has {width} columns, but returned values of shape {vector.shape}")
     vector = np.where(np.isfinite(vector), vector, np.nan)
     return (
-        Feature(vector, tuple(map(str, tokens))) if tokens or not np.isnan(vector).all() else None
+        Feature(vector, tuple(map(str, tokens)))
+        if len(tokens) or not np.isnan(vector).all()
+        else None
     )

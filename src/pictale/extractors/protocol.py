@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -15,7 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 from pictale.arrays import Floats
 from pictale.audio import Samples
 from pictale.errors import InputError, PictaleError, first_line
-from pictale.io.files import file_digest
 from pictale.recipe import Recipe
 from pictale.records import Transcript
 from pictale.runtime.cache import library_versions
@@ -103,12 +101,8 @@ class Extractor(ABC):
     """Whether its columns are in one unit and get one scale, so that a rare one is not blown up."""
     is_contrasted: ClassVar[bool] = False
     """Whether its expert's hidden layer takes the contrastive loss."""
-    code_digest: ClassVar[str | None]
-    """Of the file that defines it, as it was imported. A notebook has none."""
-
-    def __init_subclass__(cls) -> None:
-        file = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
-        cls.code_digest = file_digest(file) if file.is_file() else None
+    code_digest: str | None = None
+    """Of the file that defines an installed one. A registered one has none, and is never cached."""
 
     @abstractmethod
     def extract(self, description: Description) -> ArrayLike | Mapping[str, float] | Feature | None:
@@ -143,11 +137,17 @@ class Extractor(ABC):
 
     def identity(self) -> object:
         """All that shapes its values besides the recording, for a cache key."""
+        settings = {
+            k: x
+            for k, x in vars(type(self)).items()
+            if isinstance(x, str | int | float) and k[0] != "_"
+        }
         return (
             self.name,
             self.version,
             self.code_digest,
-            self.columns,
+            settings,
+            list(self.columns),
             library_versions(*self.libraries),
         )
 

@@ -1,14 +1,18 @@
 """Finds an extractor by its name: built in, registered, or offered by an installed package."""
 
+import functools
 import inspect
 import re
-from collections.abc import Iterator, Sequence
-from importlib.metadata import EntryPoint, entry_points
+import sys
+from collections.abc import Iterator, Sequence, Set
+from importlib.metadata import EntryPoint, PackageNotFoundError, entry_points
+from pathlib import Path
 from typing import TypeVar
 
 from pictale.errors import InputError
 from pictale.extractors.protocol import NEEDS, Extractor, blaming
 from pictale.io.cells import fold
+from pictale.io.files import file_digest
 from pictale.recipe import EXPERTS, JOINT, Recipe
 from pictale.runtime.cache import library_versions
 
@@ -38,7 +42,10 @@ def available() -> list[str]:
 def find_extractor(name: str) -> type[Extractor]:
     """Nothing is imported but what an installed package offers under that name."""
     if name in _registered:
-        return _registered[name]
+        kind = _registered[name]
+        # A notebook's cell may have defined it anew, while another cell registered it.
+        newest = getattr(sys.modules.get(kind.__module__), kind.__qualname__, kind)
+        return _checked(newest) if getattr(newest, "name", None) == name else kind
     offered = [_BUILT_IN[name]] if name in _BUILT_IN else list(entry_points(group=GROUP, name=name))
     if not offered:
         raise InputError(
@@ -69,9 +76,15 @@ def load_extractors(
     for name, kind in zip(recipe.experts, map(find_extractor, recipe.experts), strict=True):
         with blaming(name, "cannot be started"):
             extractors[name] = kind()
-            library_versions(*kind.libraries)
+        extractors[name].code_digest = None if name in _registered else _code_digest(kind)
         extractors[name].configure(recipe, device, table_columns)
     return extractors
+
+
+@functools.cache
+def _code_digest(extractor: type[Extractor]) -> str:
+    """As it was when it was first used, since an edit reaches no class that is imported."""
+    return file_digest(Path(inspect.getfile(extractor)))
 
 
 def _checked(extractor: object) -> type[Extractor]:
@@ -92,9 +105,23 @@ def _faults(extractor: type[Extractor]) -> Iterator[str]:
         yield "needs a whole number as its version"
     if isinstance(needs, str) or not needs or not set(needs) <= NEEDS.keys():
         yield 'must list its needs among audio, words and picture, as in needs = ["audio"]'
-    if any(isinstance(each, str) for each in (columns, extractor.libraries)):
+    if any(isinstance(each, str | Set) for each in (columns, extractor.libraries)):
         yield 'must give its columns and libraries as lists, as in columns = ["pitch"]'
     if isinstance(columns, Sequence) and len({fold(str(x)) for x in columns}) < len(columns):
         yield "has two columns of one name"
     if inspect.isabstract(extractor):
         yield "has no method named extract"
+    own = {
+        x
+        for x in ("fit", "transform", "column_names")
+        if getattr(extractor, x) is not getattr(Extractor, x)
+    }
+    if len(own & {"fit", "transform"}) == 1:
+        yield "needs both fit and transform, or neither"
+    if not (len(columns) or own or "table" in needs):
+        yield "needs a list of columns, or else both fit and transform"
+    for library in extractor.libraries:
+        try:
+            library_versions(library)
+        except PackageNotFoundError:
+            yield f"lists the library '{library}', which pip has not installed under that name"

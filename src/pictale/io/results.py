@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Cell = str | float | None
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_MANIFEST = (
+MANIFEST_COLUMNS = (
     "participant",
     "visit",
     "label",
@@ -65,9 +65,12 @@ class Tabular(ABC):
     def joined_rows(self) -> Iterator[Mapping[str, Cell]]:
         for row, cells in zip(self.table_rows(), self._joined(), strict=True):
             # A study's own column may bear the name of a result's.
-            own = {f"{k}_manifest": x for k, x in cells.items() if k in row and k not in _MANIFEST}
+            own = {
+                f"{k}_manifest" if k in row and k not in MANIFEST_COLUMNS else k: x
+                for k, x in cells.items()
+            }
             first = next(iter(row))
-            yield {first: row[first], **cells, **own, **row}
+            yield {first: row[first], **own, **row}
 
     def _joined(self) -> Iterator[Mapping[str, Cell]]:
         """The manifest's cells for each row."""
@@ -100,7 +103,7 @@ def manifest_cells(corpus: Corpus, found: Iterable[Recording] = ()) -> dict[str,
     """By recording, the columns that anyone has. What was `found` adds the detected languages."""
     recordings = list({each.name: each for each in (*corpus.recordings, *found)}.values())
     columns: dict[str, Sequence[Cell]] = {
-        x: [getattr(each, x) for each in recordings] for x in _MANIFEST
+        x: [getattr(each, x) for each in recordings] for x in MANIFEST_COLUMNS
     }
     for name in dict.fromkeys(name for each in recordings for name in each.details):
         columns[corpus.headers.get(name, name)] = _typed([x.details.get(name) for x in recordings])

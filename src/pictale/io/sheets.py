@@ -57,11 +57,18 @@ def as_source(given: TableLike) -> Source:
         return Path(given)
     if not hasattr(given, "reset_index"):
         raise InputError(f"give a path or a pandas DataFrame, and not a {type(given).__name__}")
-    frame = given.reset_index(allow_duplicates=True) if any(given.index.names) else given
+    named = [name for name in given.index.names if name and name not in given.columns]
+    frame = given.reset_index(named) if named else given
     cells = frame.astype(object).where(frame.notna(), "")
-    numbers = given.index if given.index.dtype.kind == "i" else range(len(given))
+    numbers = (
+        given.index
+        if given.index.dtype.kind == "i" and given.index.is_unique
+        else range(len(given))
+    )
     lines = zip([0, *numbers], [list(frame.columns), *cells.to_numpy().tolist()], strict=True)
-    return _under_header(Path.cwd() / "DataFrame", ((n, list(map(shown, x))) for n, x in lines))
+    return _under_header(
+        Path.cwd() / "DataFrame", ((n, [shown(cell, "h:mm:ss") for cell in x]) for n, x in lines)
+    )
 
 
 def path_of(source: Source) -> Path:

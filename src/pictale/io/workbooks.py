@@ -99,7 +99,7 @@ def _lines(sheet: Any, structure: _Structure) -> Iterator[list[str]]:
         yield [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
 
 
-def shown(value: object, style: str = "") -> str:
+def shown(value: object, style: str) -> str:
     """A typed cell as text. `style` is Excel's number format."""
     match value:
         case datetime.datetime():

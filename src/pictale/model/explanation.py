@@ -100,7 +100,8 @@ class Prediction(Tabular):
 
     @property
     def gist(self) -> str:
-        return f"{self.classes}, for {counted(len(self.recordings), 'recording')}"
+        recordings = counted(len(self.recordings), "recording")
+        return f"{self.classes}, for {recordings}, {len(self.excluded)} excluded"
 
     def table_rows(self) -> Iterator[dict[str, Cell]]:
         for each in self.participants:

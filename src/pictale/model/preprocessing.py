@@ -1,7 +1,7 @@
 """All that is learnt about the features from the training recordings, before any network."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+import copy
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,16 +28,21 @@ class Preprocessor:
 
     @staticmethod
     def fit(features: Features, targets: Targets, languages: Languages) -> "Preprocessor":
-        learnt, columns, scalings = {}, {}, {}
+        learnt: dict[str, Any] = {}
+        columns, scalings = {}, {}
         for name, extractor in features.heard.items():
             given, rows = _rows(features, name)
             with blaming(name, "failed in fit"):
-                if (found := extractor.fit(rows, targets.person[given].tolist())) is not None:
-                    # Through JSON, so that a saved model will have just what this one has.
-                    learnt[name] = json.loads(
-                        json.dumps(found, default=lambda array: array.tolist())
-                    )
+                # On a copy, so that it keeps nothing that a saved model would lack.
+                found = copy.copy(extractor).fit(rows, targets.person[given].tolist())
+                learnt |= {} if found is None else {name: _as_saved(found)}
             names, matrix = Preprocessor(learnt).transformed(features, name)
+            _, alone = Preprocessor(learnt).transformed(features.take(given[:1]), name)
+            if name in learnt and not np.allclose(alone, matrix[given[:1]], equal_nan=True):
+                raise InputError(
+                    f"the extractor '{name}' gives a recording other values when it is alone: "
+                    "transform must treat each row on its own, and leave all learning to fit"
+                )
             if not np.isnan(matrix).all():
                 columns[name] = tuple(names)
                 scalings[name] = Scaling.fit(matrix, languages, in_one_unit=extractor.shares_scale)
@@ -64,6 +69,12 @@ class Preprocessor:
             found = (
                 features.extractors[expert].transform(rows, self.learnt[expert]) if given else {}
             )
+            if not hasattr(found, "keys") or any(
+                len(np.ravel(found[x])) != len(given) for x in found
+            ):
+                raise ValueError(
+                    "it must return a dictionary of columns, each with a value for each row"
+                )
             names = list(found)
             values = np.array([found[name] for name in names], float).reshape(
                 len(names), len(given)
@@ -117,3 +128,20 @@ def _rows(features: Features, expert: str) -> tuple[list[int], FeatureRows]:
     )
     values = features.matrix(expert)[1][list(given)]
     return list(given), FeatureRows(values, list(given.values()), pictures, languages)
+
+
+def _as_saved(value: Any) -> Any:
+    """What JSON will give back, so that a saved model has just what this one has."""
+    if hasattr(value, "keys"):
+        if not all(isinstance(key, str) for key in dict(value)):
+            raise ValueError("the keys of a dictionary must be text, since it is saved as JSON")
+        return {key: _as_saved(each) for key, each in dict(value).items()}
+    if isinstance(value, list | tuple | Set):
+        return list(map(_as_saved, sorted(value) if isinstance(value, Set) else value))
+    if hasattr(value, "tolist"):
+        return _as_saved(value.tolist())
+    if not isinstance(value, str | int | float | None):
+        raise ValueError(
+            f"it cannot return a {type(value).__name__}: give numbers, text, lists and dictionaries"
+        )
+    return value

@@ -14,7 +14,7 @@ test: $(INSTALLED) browser
 
 # With no model to be had, a test that needs one and is not marked as slow fails here.
 quick: $(INSTALLED)
-	HF_HUB_OFFLINE=1 HF_HOME=.venv/no-models $(BIN)/pytest -m "not slow" --numprocesses auto
+	HF_HUB_OFFLINE=1 HF_HOME=.venv/no-models $(BIN)/pytest -m "not slow"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

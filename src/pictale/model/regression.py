@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import lsq_linear
-from sklearn.linear_model import RidgeCV
 
 from pictale.arrays import Floats
 from pictale.model.targets import Targets
@@ -56,8 +55,10 @@ class Regression:
         return np.asarray(np.clip(self.intercept + np.sum(parts, axis=0), 0, 30))
 
 
-def _ridge(matrix: Floats, scores: Floats) -> tuple[RidgeCV, Floats]:
+def _ridge(matrix: Floats, scores: Floats) -> tuple[Any, Floats]:
     """The best ridge regression, and its estimate for each person when they are left out."""
+    from sklearn.linear_model import RidgeCV  # A saved model predicts without this slow import.
+
     penalties = _PENALTIES * max(matrix.var(axis=0).sum(), 1.0)
     fit = RidgeCV(penalties, scoring="neg_mean_squared_error", store_cv_results=True)
     fit.fit(matrix, scores)

@@ -70,7 +70,7 @@ def _run(
     for name in recipe.experts:
         if name not in features.extractors:
             return f"--experts leaves out {name}"
-        if name not in features.heard:
+        if name not in features.active:
             return f"the study has no {' or no '.join(features.extractors[name].needs)}"
     if recipe.loss.contrastive_weight and len(set(features.pictures) - {None}) < 2:
         return "the study names fewer than two pictures"

@@ -52,19 +52,9 @@ def evaluate(
     """
     options, recipe = settle(given, Options)
     shows_leak = choice("--split", split, ("participant", "recording")) == "recording"
-    ways = {
-        "--test": test is not None,
-        "--model": model,
-        "--hold-out": hold_out,
-        "--split": shows_leak,
-    }
-    if len(asked := [option for option, value in ways.items() if value]) > 1:
-        raise InputError(f"{' and '.join(asked)} are different ways to test: choose one")
-    if prevalence is not None and not model:
-        raise InputError("--prevalence moves a saved model to a new clinic: it needs --model")
-    if model and (unused := [name for name in _TRAINING_OPTIONS if name in options]):
-        raise InputError(f"--model trains nothing, so it takes no --{unused[0]}")
     chosen = choices("--covariates", covariates, COVARIATES) if covariates else ()
+    ways = {"test": test is not None, "model": model, "hold-out": hold_out, "split": shows_leak}
+    _require_one_way([name for name in ways if ways[name]], options, prevalence)
     if chosen and not model and recipe.training.inner_folds < 2:
         raise InputError("--covariates needs a recipe whose training.inner_folds is 2 or more")
     output = Output.of(out, "evaluate", "metrics.json", "predictions.csv", "report.html")
@@ -180,3 +170,12 @@ def _with_covariates(cohort: Cohort, covariates: Sequence[str]) -> Cohort:
         if all(getattr(each, name) is None for each in cohort.recordings):
             raise InputError(f"--covariates names {name}, but {cohort.title} gives no one's {name}")
     return cohort
+
+
+def _require_one_way(ways: Sequence[str], options: Options, prevalence: float | None) -> None:
+    if ways[1:]:
+        raise InputError(f"--{' and --'.join(ways)} are different ways to test: choose one")
+    if prevalence is not None and "model" not in ways:
+        raise InputError("--prevalence moves a saved model to a new clinic: it needs --model")
+    if "model" in ways and (unused := [name for name in _TRAINING_OPTIONS if name in options]):
+        raise InputError(f"--model trains nothing, so it takes no --{unused[0]}")

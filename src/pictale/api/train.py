@@ -58,7 +58,7 @@ def train(corpus: TableLike, out: PathLike, **given: Unpack[Options]) -> Trainin
 
     markers = detector.preprocessor.markers(dataset.features)
     profile = TrainingProfile.of(dataset.recordings, predictions.targets, markers, cohort.layout)
-    versions = {name: each.version for name, each in dataset.features.heard.items()}
+    versions = {name: each.version for name, each in dataset.features.active.items()}
     model = Model(detector, cohort.classes, profile, versions, provenance.is_synthetic)
     output.publish({CARD: model_card(evaluation)} | model_files(model))
     return Training(output.folder, evaluation, manifest=evaluation.manifest)
@@ -69,5 +69,5 @@ def _pinned(recipe: Recipe, dataset: Dataset) -> Recipe:
     pins = {
         x: fetch(x).pinned for own in models_used(dataset, recipe).values() for x in own.values()
     }
-    experts = list(dataset.features.heard)
+    experts = list(dataset.features.active)
     return recipe.with_models(lambda name: pins.get(name, name)).changed({"experts": experts})

@@ -59,7 +59,9 @@ def cross_validate(
         include={"experts", "seed", "centre_by_language", "network", "loss", "training"}
     )
     # A fitted step that was registered may have changed since the last call.
-    steps = [x.identity() if x.code_digest else executor.cache.run for x in features.heard.values()]
+    steps = [
+        x.identity() if x.code_digest else executor.cache.run for x in features.active.values()
+    ]
     study = fingerprint((VERSION, features, steps, targets, ungrouped, settings))
     folds = {
         (repeat, fold): _Fold(study, tested, keeps_hidden and repeat == fold == 0)

@@ -95,7 +95,7 @@ class Metrics(Tabular, Results):
     mmse: MmseScores | None
     covariates: AddedValue | None
     leaky: Results | None = None
-    """With one person's recordings on both classes of the split. It is inflated."""
+    """With one person's recordings on both sides of the split. It is inflated."""
     excluded: tuple[Exclusion, ...] = ()
     """Recordings that could not be used."""
     set_aside: Mapping[str, int] = field(default_factory=dict)

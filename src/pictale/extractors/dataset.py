@@ -37,13 +37,13 @@ class Features:
         return any(each and each.encoder for own in self.by_expert.values() for each in own)
 
     @property
-    def heard(self) -> dict[str, Extractor]:
+    def active(self) -> dict[str, Extractor]:
         """The extractors that did not abstain throughout."""
         return {name: each for name, each in self.extractors.items() if any(self.by_expert[name])}
 
     @property
     def contrasted(self) -> list[str]:
-        return [name for name, each in self.heard.items() if each.is_contrasted]
+        return [name for name, each in self.active.items() if each.is_contrasted]
 
     def take(self, rows: Iterable[int]) -> "Features":
         rows = list(rows)

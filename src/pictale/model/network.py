@@ -77,8 +77,8 @@ class Network(nn.Module):
         """Of each factor, and of each expert when the others abstain. An abstention is NaN."""
 
         def factors_given(experts: Collection[str]) -> Tensor:
-            heard = {name: mask & (name in experts) for name, mask in present.items()}
-            return torch.diff(self(vectors, heard).factors).squeeze(-1)
+            counted = {name: mask & (name in experts) for name, mask in present.items()}
+            return torch.diff(self(vectors, counted).factors).squeeze(-1)
 
         speaking = torch.stack([present[name] for name in self.experts], dim=1)
         by_factor = {JOINT: speaking.any(dim=1), **dict(zip(self.experts, speaking.T, strict=True))}

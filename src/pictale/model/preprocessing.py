@@ -30,7 +30,7 @@ class Preprocessor:
     def fit(features: Features, targets: Targets, languages: Languages) -> "Preprocessor":
         learnt: dict[str, Any] = {}
         columns, scalings = {}, {}
-        for name, extractor in features.heard.items():
+        for name, extractor in features.active.items():
             given, rows = _rows(features, name)
             with blaming(name, "failed in fit"):
                 # On a copy, so that it keeps nothing that a saved model would lack.

@@ -48,9 +48,9 @@ class Provenance:
         notes: Sequence[str | Problem],
         is_synthetic: bool = False,
     ) -> Self:
-        heard, used = dataset.features.heard, models_used(dataset, recipe)
+        active, used = dataset.features.active, models_used(dataset, recipe)
         models = {role: fetch(name).pinned for own in used.values() for role, name in own.items()}
-        libraries = [*_LIBRARIES, *(name for each in heard.values() for name in each.libraries)]
+        libraries = [*_LIBRARIES, *(name for each in active.values() for name in each.libraries)]
         if any(each.sound for each in dataset.recordings):
             libraries += _FOR_AUDIO
             models["speech detection"] = detector_name()
@@ -65,11 +65,11 @@ class Provenance:
                 **library_versions("pictale"),
                 "Python": platform.python_version(),
                 **library_versions(*libraries),
-                **{f"{name} extractor": str(each.version) for name, each in heard.items()},
+                **{f"{name} extractor": str(each.version) for name, each in active.items()},
             },
             {
                 name: each.describe(list(dict.fromkeys(map(plain_name, used[name].values()))))
-                for name, each in heard.items()
+                for name, each in active.items()
             },
             tuple(each for each in notes if isinstance(each, str)),
             tuple(each for each in notes if isinstance(each, Problem)),
@@ -88,7 +88,7 @@ def models_used(dataset: Dataset, recipe: Recipe) -> dict[str | None, dict[str, 
     features, models = dataset.features, dict[str | None, dict[str, str]]()
     if any(x.transcript_source == "automatic" and x.speaking_time for x in dataset.recordings):
         models[None] = {"transcription": recipe.transcription.model}
-    for name, extractor in features.heard.items():
+    for name, extractor in features.active.items():
         pairs = zip(features.languages, features.by_expert[name], strict=True)
         models[name] = extractor.models({language for language, feature in pairs if feature})
     return models

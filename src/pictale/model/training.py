@@ -21,7 +21,7 @@ def train_member(
     device: torch.device,
     on_step: Callable[[], None],
 ) -> EnsembleMember:
-    """A member trained from the pretrained weights, as it stands after the last epoch."""
+    """An ensemble member trained from the pretrained weights, as it stands after the last epoch."""
     member = EnsembleMember(shape, recipe.network, seed).to(device).train()
     read = member.reader(features)
     balanced = targets.balanced_weights() if recipe.loss.balance else np.ones(len(targets))

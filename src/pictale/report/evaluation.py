@@ -7,7 +7,7 @@ from pictale.evaluation.confounds import AUDITED, SHORTCUTS
 from pictale.evaluation.scoring import Evaluation
 from pictale.io.results import rows_to_csv
 from pictale.report.figures import figures
-from pictale.report.methods import heard_experts, methods, protocol
+from pictale.report.methods import active_experts, methods, protocol
 from pictale.report.pages import render
 from pictale.report.privacy import named_files, public_notes
 from pictale.report.submission import CHALLENGE, submission_files
@@ -25,13 +25,13 @@ def evaluation_files(evaluation: Evaluation) -> dict[str, str | bytes]:
         "model",
     )
     answers = [(x.recording, x.predicted, x.mmse_estimate) for x in evaluation.predictions]
-    heard = heard_experts(evaluation)
+    active = active_experts(evaluation)
     page = render(
         "evaluation.html",
         **_shared(evaluation),
         tables=all_tables,
         figures=all_figures,
-        idle_experts=[name for name in evaluation.metrics.experts if name not in heard],
+        idle_experts=[name for name in evaluation.metrics.experts if name not in active],
         unchecked=[name for name in SHORTCUTS if name not in evaluation.metrics.shortcuts],
         untried=[
             f"{name} ({kind})" for name, kind in evaluation.columns.items() if kind not in AUDITED

@@ -64,7 +64,7 @@ def _features(evaluation: Evaluation) -> Iterator[str]:
         yield f"Audio without a supplied transcript was transcribed by {transcriber}."
     if any(g.time_removed and g.time_removed.mean for g in evaluation.population.values()):
         yield "The interviewer's speech was left out."
-    used = [evaluation.provenance.features[name] for name in heard_experts(evaluation)]
+    used = [evaluation.provenance.features[name] for name in active_experts(evaluation)]
     yield f"One feed-forward expert was trained on each of: {listed(used)}."
 
 
@@ -124,7 +124,7 @@ def _scores(evaluation: Evaluation) -> Iterator[str]:
         )
 
 
-def heard_experts(evaluation: Evaluation) -> list[str]:
+def active_experts(evaluation: Evaluation) -> list[str]:
     """The experts that had an input for at least one recording."""
     tested = len(evaluation.splits.tested)
     return [name for name, each in evaluation.metrics.experts.items() if each.abstained < tested]

@@ -220,7 +220,7 @@ def _leak(metrics: Metrics) -> Iterator[str]:
     if metrics.leaky:
         leaky, honest = metrics.leaky.participant, metrics.participant
         yield (
-            "Split by recording, with one person on both classes, the same recipe would claim an "
+            "Split by recording, with one person on both sides, the same recipe would claim an "
             f"AUC of {number(leaky.auc.value)} and a UAR of {number(leaky.uar.value)}. That split "
             f"leaks: report {number(honest.auc.value)} and {number(honest.uar.value)}."
         )

@@ -8,7 +8,7 @@ from pictale.evaluation.metrics import Metrics, Results
 from pictale.evaluation.population import Group, Summary
 from pictale.evaluation.scorer import FEWEST_IN_SUBGROUP, Scores
 from pictale.evaluation.scoring import Evaluation
-from pictale.report.methods import heard_experts
+from pictale.report.methods import active_experts
 from pictale.report.privacy import public_values
 from pictale.report.table import Entry, ReportTable
 from pictale.report.wording import UNKNOWN, capitalised, column_name, group_name, number
@@ -132,11 +132,11 @@ def _subgroups(evaluation: Evaluation) -> ReportTable:
 
 
 def _experts(evaluation: Evaluation) -> ReportTable:
-    heard, metrics = heard_experts(evaluation), evaluation.metrics
+    active, metrics = active_experts(evaluation), evaluation.metrics
     rows: list[tuple[Entry, ...]] = [
         (name.title(), each.auc, each.uar, each.abstained)
         for name, each in metrics.experts.items()
-        if name in heard
+        if name in active
     ]
     rows.append(("All together", metrics.participant.auc, metrics.participant.uar, ""))
     return ReportTable(("Expert", "AUC", "UAR", "Recordings without input"), rows)

@@ -34,7 +34,7 @@ class Decision:
     def fit(
         factors: Floats, alone: Floats, targets: Targets, languages: Languages, recipe: Recipe
     ) -> "Decision":
-        """From the log-odds that an ensemble's members gave to people whom they were not trained on.
+        """From the log-odds that an ensemble's members gave to people they were not trained on.
 
         Without a wanted sensitivity, the threshold is the prevalence, which suits UAR.
         """

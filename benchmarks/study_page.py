@@ -27,7 +27,7 @@ from pictale.io.results import to_csv
 from pictale.io.transcripts import render_transcript
 from pictale.model.provenance import DEMO_STUDY
 from pictale.recipe import DEFAULT
-from pictale.records import Transcript, Word
+from pictale.records import Recording, Transcript, Turn, Word
 
 RECORDINGS = 1000
 
@@ -88,7 +88,9 @@ def large_study(folder: Path) -> Path:
     """Distinct files of 8 seconds, each with a transcript of 150 words."""
     speech = audio.decode(DEMO_STUDY / "audio" / "en01-1.ogg", 0, 8)
     words = tuple(Word("word", n / 20, (n + 1) / 20, "participant") for n in range(150))
-    ending, transcript = render_transcript(Transcript("en", "word " * 150, words), "", "json")
+    ending, transcript = render_transcript(
+        Transcript("en", (Turn(0, 7.5, "participant", words),)), Recording(""), "json"
+    )
     (folder / "transcripts").mkdir(parents=True)
     rows = []
     for number in range(RECORDINGS):

@@ -29,9 +29,9 @@ from pictale.runtime.executor import Executor
 from pictale.runtime.pretrained import fetch
 from pictale.runtime.progress import Progress
 from pictale.spans import Span, total, within, without
+from pictale.text.script import simplified
 from pictale.transcription.conversion import converted
 from pictale.transcription.pipeline import transcribe
-from pictale.transcription.script import simplified
 from pictale.transcription.speaker_encoder import weights, weights_file
 from pictale.transcription.speaker_times import read_rttm
 

@@ -8,7 +8,7 @@ transcripts are not what the audio says.
 import csv
 import functools
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,9 @@ import sounds
 
 import pictale
 from pictale import audio
+from pictale.io.transcripts.notation import read_words
+from pictale.records import Transcript, Turn
+from pictale.text.fillers import is_filler
 
 DEMO = Path(pictale.__file__).parent / "demo_study"
 SECONDS = 6
@@ -223,3 +226,15 @@ def _chat(person, group, lines):
 def _write(path, lines):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n".join([*lines, ""]), encoding="utf-8")
+
+
+def typed(text, language="en", turns=(), **parts):
+    """The transcript of what a participant says, all of it in the first of their `turns`."""
+    words = (
+        replace(word, kind="filler") if is_filler(word.text, language) else word
+        for word in read_words(text, "participant")
+    )
+    words, turns = tuple(words), list(turns or [Turn(None, None, "participant")])
+    for index in [n for n, turn in enumerate(turns) if turn.speaker == "participant"][:1]:
+        turns[index] = replace(turns[index], words=turns[index].words or words)
+    return Transcript(language, tuple(turns), **parts)

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
 from pictale.spans import Flag, Span, Spans, total, within, without
+from pictale.text.words import ends_sentence, join
 
 T = TypeVar("T")
 Speaker = Literal["participant", "interviewer"]
+Kind = Literal["word", "filler", "fragment"]
 CORRECTED = ".corrected.json"
 """How the name ends of a transcript that was corrected on the study page."""
 
@@ -25,33 +28,70 @@ class Clip:
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """One word as spoken. A supplied transcript may lack its times."""
+    """One word as spoken, with its punctuation. A supplied transcript may lack its times."""
 
     text: str
     start: float | None
     end: float | None
     speaker: Speaker
+    kind: Kind = "word"
+    retraced: bool = False
+    """Whether the speaker went back over it, to repeat or to revise it."""
+    pauses: tuple[str, ...] = ()
+    """Those that a transcriber marked before it, in CHAT's signs: `(..)`, or `(2.5)` in seconds."""
+    final: bool = False
+    """Whether it ends an utterance that no punctuation ends."""
 
 
 @dataclass(frozen=True)
 class Turn:
-    """A stretch in which one person has the floor."""
+    """A stretch in which one person has the floor. One that was timed in parts is several."""
 
     start: float | None
     end: float | None
     speaker: Speaker
+    words: tuple[Word, ...] = ()
+
+    @property
+    def utterances(self) -> list[tuple[Word, ...]]:
+        """Its words, sentence by sentence."""
+        words = self.words
+        ends = (n for n, x in enumerate(words, start=1) if x.final or ends_sentence(x.text))
+        return [words[start:end] for start, end in pairwise(sorted({0, *ends, len(words)}))]
 
 
 @dataclass(frozen=True)
 class Transcript:
-    """`text` and `pauses` are the participant's alone."""
-
     language: str | None
-    text: str
-    words: tuple[Word, ...] = ()
     turns: tuple[Turn, ...] = ()
     pauses: tuple[Span, ...] = ()
+    """The participant's, as measured from the audio."""
     flags: tuple[Flag, ...] = ()
+    source: str = field(default="automatic", compare=False)
+    """`automatic`, `corrected`, or the kind of file that was supplied: `supplied (.cha)`."""
+    left_out: tuple[str, ...] = field(default=(), compare=False)
+    """What its reader did not take for speech. It may name the diagnosis, so it goes no further."""
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        """Everyone's."""
+        return tuple(word for turn in self.turns for word in turn.words)
+
+    @property
+    def utterances(self) -> list[tuple[Word, ...]]:
+        """The participant's."""
+        return [x for turn in self.turns if turn.speaker == "participant" for x in turn.utterances]
+
+    @property
+    def text(self) -> str:
+        """The participant's."""
+        return join(word.text for word in self.words if word.speaker == "participant")
+
+    def with_words(self, words: Iterable[Word]) -> Self:
+        """With each of its words, in order, replaced by one of these."""
+        rest = iter(words)
+        turns = (replace(turn, words=tuple(islice(rest, len(turn.words)))) for turn in self.turns)
+        return replace(self, turns=tuple(turns))
 
 
 @dataclass(frozen=True)
@@ -80,6 +120,8 @@ class Recording:
     transcript_file: Path | None = None
     task: str | None = None
     """The part of a CHAT transcript to use, where one file holds several: its `@G` title."""
+    transcript_speaker: str | None = None
+    """What its transcript calls the participant."""
     speakers: Path | None = None
     image: Path | None = None
     participant: str | None = None
@@ -150,10 +192,7 @@ class Recording:
 
     @property
     def transcript_source(self) -> str | None:
-        if path := self.transcript_file:
-            is_corrected = path.name.endswith(CORRECTED)
-            return "corrected" if is_corrected else f"supplied ({path.suffix.lower()})"
-        return "automatic" if self.transcript else None
+        return self.transcript.source if self.transcript else None
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def test_two_corpora_keep_their_recordings_and_their_people_apart(tmp_path):
 
 
 def test_nothing_to_read_is_an_error(tmp_path):
-    make(tmp_path, "notes.docx")
+    make(tmp_path, "notes.pdf")
     with pytest.raises(InputError, match="no audio and no transcripts"):
         read_inputs([tmp_path])
     with pytest.raises(InputError, match="does not exist"):

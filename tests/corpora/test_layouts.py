@@ -132,4 +132,4 @@ def test_adress_m_has_a_greek_part(mockup):
 def test_process_keeps_only_the_patients_words(mockup):
     found = by_name(mockup("PROCESS"))["Process-rec-002__CTD"]
     assert (found.participant, found.picture) == ("Process-rec-002", "CTD")
-    assert read_transcript(found).text == "uh the the thing is um there and and that ."
+    assert read_transcript(found).text == "uh the the thing is um there and and that."

@@ -14,15 +14,18 @@ import pytest
 import sounds
 
 from pictale.audio import decode
+from pictale.extractors.markers.catalogue import measure
+from pictale.extractors.markers.pauses import timing_of
+from pictale.io.transcripts import read_transcript, render_transcript
 from pictale.recipe import DEFAULT
-from pictale.records import Clip, Recording
+from pictale.records import Clip, Recording, Transcript
 from pictale.runtime.executor import Executor
 from pictale.runtime.pretrained import fetch
 from pictale.runtime.progress import Progress
 from pictale.spans import Span, within
+from pictale.text.script import simplified
 from pictale.transcription.conversion import converted
 from pictale.transcription.pipeline import transcribe
-from pictale.transcription.script import simplified
 from pictale.transcription.whisper import Engine
 
 pytestmark = pytest.mark.slow
@@ -151,7 +154,7 @@ def test_a_voice_that_two_participants_share_is_flagged(executor):
 def test_a_supplied_transcript_gets_one_script_and_the_audios_pauses(tmp_path, executor):
     (text := tmp_path / "a.txt").write_text("這是一個車站", encoding="utf-8")
     both = demo("zh02-2", transcript_file=text, language="zh")
-    transcript = transcribed(both, NO_WHISPER, executor).transcript
+    transcript = transcribed(both, TINY, executor).transcript
     assert transcript.text == "".join(w.text for w in transcript.words) == "这是一个车站"
     assert any(pause.duration > 1 for pause in transcript.pauses)
     alone = transcribed(Recording("a", transcript_file=text), NO_WHISPER, executor)
@@ -210,7 +213,7 @@ def test_whisper_gives_its_memory_back_unless_it_is_kept(tmp_path, keeps):
 
 def test_a_dropout_is_flagged_and_is_no_pause(tmp_path, executor):
     whole = sounds.write(tmp_path / "a.webm", voice("en01-1"), 48_000)
-    (tmp_path / "a.txt").write_text("some words")
+    (tmp_path / "a.txt").write_text("words")
 
     def found(path):
         recording = Recording("a", Clip(path), tmp_path / "a.txt", language="en")
@@ -224,3 +227,84 @@ def test_a_dropout_is_flagged_and_is_no_pause(tmp_path, executor):
     assert after.omitted == (Span(flag.start, flag.end),)
     assert after.duration == pytest.approx(before.duration, abs=0.01)
     assert len(after.transcript.pauses) == len(before.transcript.pauses)
+
+
+def retyped(transcript, tmp_path, format, keep=lambda turn: True):
+    """A file of its words, without their times."""
+    bare = transcript.with_words(replace(x, start=None, end=None) for x in transcript.words)
+    bare = Transcript("en", tuple(filter(keep, bare.turns)))
+    ending, content = render_transcript(bare, Recording("a"), format)
+    (path := tmp_path / f"a{ending}").write_text(content, encoding="utf-8")
+    return path
+
+
+def timing(recording):
+    found = timing_of(recording.transcript, recording.sound.span)
+    return found.seconds, found.paused(), recording.time_removed
+
+
+@pytest.mark.parametrize("format", ["txt", "cha"])
+@pytest.mark.parametrize("speakers", [["participant"], ["participant", "interviewer"]])
+def test_the_same_speech_has_the_same_times_whoever_typed_it(
+    interview, tmp_path, executor, format, speakers
+):
+    ours = transcribed(interview[0], BASE, executor)
+    path = retyped(ours.transcript, tmp_path, format, lambda turn: turn.speaker in speakers)
+    theirs = transcribed(replace(interview[0], transcript_file=path), BASE, executor)
+    assert timing(theirs) == pytest.approx(timing(ours), rel=0.08)
+    assert theirs.flags == ()
+    own = (
+        [x.start for x in each.transcript.words if x.speaker == "participant"]
+        for each in (theirs, ours)
+    )
+    assert np.median(np.abs(np.subtract(*own))) < 0.15
+
+
+@pytest.mark.parametrize("format", ["json", "cha", "textgrid", "eaf"])
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_an_export_needs_no_whisper_and_gives_the_same_markers(
+    interview, tmp_path, executor, format, language
+):
+    recording = interview[0] if language == "en" else demo("zh02-2")
+    ours = transcribed(recording, BASE, executor)
+    ending, content = render_transcript(ours.transcript, ours, format)
+    (path := tmp_path / f"a{ending}").write_text(content, encoding="utf-8")
+    back = transcribed(replace(recording, transcript_file=path), NO_WHISPER, executor)
+    first, last = (measure(each.transcript, each.sound.span) for each in (ours, back))
+    assert last == pytest.approx(first, nan_ok=True, abs=1e-3)
+    assert len(ours.transcript.utterances) > 2
+
+
+def test_real_words_are_aligned_to_a_tenth_of_a_second(shared_data, tmp_path, executor):
+    errors = []
+    for path in (shared_data / "fillers").glob("*.TextGrid"):
+        truth = read_transcript(Recording("a", transcript_file=path))
+        recording = Recording(
+            "a", Clip(path.with_suffix(".flac")), retyped(truth, tmp_path, "txt"), language="en"
+        )
+        found = transcribed(recording, BASE, executor).transcript
+        errors += (a.start - b.start for a, b in zip(found.words, truth.words, strict=True))
+    assert np.mean(np.abs(errors) <= 0.101) > 0.8
+
+
+def test_a_retyped_passage_takes_its_own_time(tmp_path, executor):
+    ours = transcribed(demo("en02-1"), BASE, executor)
+    words, missed = list(ours.transcript.words), len(ours.transcript.utterances[-1])
+    words[-missed:] = (replace(x, start=None, end=None) for x in words[-missed:])
+    path = tmp_path / "a.json"
+    path.write_text(render_transcript(ours.transcript.with_words(words), ours, "json")[1])
+    found = transcribed(demo("en02-1", transcript_file=path), BASE, executor)
+    starts = ([word.start for word in each.transcript.words] for each in (found, ours))
+    assert next(starts) == pytest.approx(next(starts), abs=0.3)
+
+
+@pytest.mark.parametrize("format", ["txt", "json"])
+def test_another_recordings_transcript_is_flagged(tmp_path, format):
+    executor = executor_in(tmp_path)
+    other = transcribed(demo("en04-1"), BASE, executor)
+    (path := tmp_path / f"a.{format}").write_text(
+        render_transcript(other.transcript, other, format)[1]
+    )
+    found = transcribed(demo("en02-1", transcript_file=path, language="en"), BASE, executor)
+    assert [flag.kind for flag in found.flags] == ["transcript_mismatch"]
+    assert "does not seem to fit its audio" in str(executor.notes[-1])

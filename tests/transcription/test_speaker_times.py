@@ -1,10 +1,10 @@
 import pytest
 
 from pictale.errors import RecordingError
-from pictale.records import Recording, Transcript, Turn
+from pictale.records import Recording, Transcript, Turn, Word
 from pictale.spans import Span
 from pictale.transcription.diarization import Diarization
-from pictale.transcription.speaker_times import from_rttm, from_turns
+from pictale.transcription.speaker_times import beside, from_rttm, from_turns
 
 WHOLE = Span(0, 100)
 
@@ -64,10 +64,26 @@ def test_a_bad_file_is_named_with_its_fault(roles, content, message):
         roles(content)
 
 
+def said(start, end, speaker="participant", times=(None, None)):
+    return Turn(start, end, speaker, (Word("so", *times, speaker),))
+
+
 def test_a_transcripts_turns_serve_only_if_they_time_the_interviewer():
     def of(*turns):
-        return from_turns(Transcript("en", "", turns=turns), WHOLE)
+        return from_turns(Transcript("en", turns), WHOLE)
 
-    assert of(Turn(0, 9, "interviewer"), Turn(8, 10, "participant")) == Diarization((Span(0, 8),))
-    assert of(Turn(None, None, "interviewer"), Turn(8, 10, "participant")) is None
+    assert of(said(0, 9, "interviewer"), said(8, 10)) == Diarization((Span(0, 8),))
+    assert of(said(None, None, "interviewer"), said(8, 10)) is None
+    assert of(said(8, 10)) is None
     assert of() is None
+
+
+def test_a_transcript_of_the_participant_alone_sets_the_voices_right():
+    def of(found, *turns):
+        return beside(found, Transcript("en", turns), (Span(0, 4), Span(5, 7), Span(8, 12)))
+
+    prompt = (Span(5, 7),)
+    assert of(prompt, said(0, 12)) == prompt
+    assert of((), said(0, 4), said(8, 12)) == prompt
+    assert of(prompt, said(0, 4), said(5, 7), said(8, 12)) == ()
+    assert of(prompt, said(0, 12, times=(5, 7))) == ()

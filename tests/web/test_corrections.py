@@ -3,7 +3,6 @@ import json
 import pytest
 
 import pictale
-from pictale.corpora.reading import read_corpus
 
 
 def opened(client):
@@ -27,7 +26,7 @@ def test_a_correction_outlives_a_new_transcription_and_is_what_is_used(serve, si
     )
     heard = pictale.transcribe(six_people, asr=cheaply["asr"]).transcripts
     assert heard["en01-1"].text.startswith("Aardvarks")
-    assert read_corpus(six_people).recordings[0].transcript_source == "corrected"
+    assert heard["en01-1"].source == "corrected"
 
 
 def test_a_stale_tab_cannot_overwrite_a_correction(serve, study):
@@ -63,3 +62,18 @@ def test_a_supplied_transcript_is_kept_and_still_named(serve, study, rows):
     assert (study / "a.txt").read_text() == text
     assert rows(study)[0]["earlier_transcript"] == "a.txt"
     assert client.ok("GET", path)["turns"] == proof["turns"]
+
+
+def test_a_remark_that_is_typed_in_the_editor_is_no_word(serve, study):
+    client = serve(study)
+    path = f"/api/recordings/{client.key('MCI-anna')}/transcript"
+    proof = client.ok("GET", path)
+    typed = [{"text": text, "start": None, "end": None} for text in ("[clears", "throat]", "oh")]
+    proof["turns"][1]["words"][1:1] = typed
+    client.ok("PUT", path, proof)
+    words = client.ok("GET", path)["turns"][1]["words"]
+    assert [(x["text"], x["start"]) for x in words[:3]] == [
+        ("The", 1.2),
+        ("oh", None),
+        ("buoy", 1.4),
+    ]

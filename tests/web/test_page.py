@@ -185,7 +185,7 @@ def test_a_transcript_is_corrected_blind_and_from_the_keyboard(tab, serve, study
 
     saved = json.loads(read_corpus(study).recordings[0].transcript_file.read_bytes())
     assert (saved["text"], saved["flags"]) == ("The little boy falls.", [])
-    assert saved["words"][4] == {"text": "boy", "start": 1.6, "end": 1.8, "speaker": "participant"}
+    assert [word["start"] for word in saved["words"][3:6]] == [None, None, 2.8]  # To be aligned.
     assert saved["turns"][-1] == {"start": 3.5, "end": 4.3, "speaker": "interviewer"}
     press(tab, "Save and go to the next")
     expect(tab.get_by_role("button", name="buoy")).to_be_focused()

@@ -126,6 +126,7 @@ def _check(source: Source, options: Options) -> Check:
         *found.warnings,
         *of_inputs,
         *obstacles,
+        *found.left_out,
     ]
     return Check(
         corpus.source,

@@ -2,23 +2,29 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from pictale.api.steps import load_inputs, settle
 from pictale.corpora.cohort import as_asked
-from pictale.errors import counted, some
+from pictale.errors import InputError, counted, some
 from pictale.io.files import file_name
 from pictale.io.outputs import Output
-from pictale.io.results import Cell, Tabular, manifest_cells
+from pictale.io.results import Cell, Tabular, manifest_cells, to_csv
 from pictale.io.transcripts import FORMATS, render_transcript
 from pictale.options import Names, PathLike, RecipeOptions, TableLike, choices
 from pictale.recipe import Recipe
-from pictale.records import Corpus, Exclusion, Recording, Transcript
+from pictale.records import Corpus, Exclusion, Problem, Recording, Transcript
 from pictale.runtime.cache import fingerprint
-from pictale.runtime.executor import Executor
+from pictale.runtime.executor import Batch, Executor
 from pictale.transcription import pipeline
+
+if TYPE_CHECKING:
+    from pictale.evaluation.error_rates import ErrorGap, ErrorRate
+
+_ERROR_RATES = "error_rates.csv"
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +35,8 @@ class Transcription(Tabular):
     """By recording."""
     excluded: tuple[Exclusion, ...]
     out: Path | None = None
+    error_rates: tuple["ErrorRate", ...] = ()
+    error_gaps: tuple["ErrorGap", ...] = ()
     header = ("recording", "word", "start", "end", "speaker")
 
     @property
@@ -46,16 +54,27 @@ def transcribe(
     out: PathLike | None = None,
     *,
     format: Names = "json",
+    error_rates: bool = False,
     **given: Unpack[RecipeOptions],
 ) -> Transcription:
-    """Transcribe each recording, and write it to `out` in each `format`."""
+    """Transcribe each recording, and write it to `out` in each `format`.
+
+    With `error_rates`, the recordings that have a supplied transcript are recognised as well, and
+    the two are compared.
+    """
     options, recipe = settle(given, RecipeOptions)
     formats = choices("--format", format, FORMATS)
     with Executor.of(options) as executor:
         corpus = load_inputs(inputs, executor)
         sources = {file_name(each.name): _marks(each) for each in corpus.recordings} if out else {}
         output = Output(Path(out), "transcribe", accumulates=True, sources=sources) if out else None
-        return transcribe_corpus(as_asked(corpus, options), recipe, executor, output, formats)
+        corpus = as_asked(corpus, options)
+        if error_rates and not any(x.audio and x.transcript_file for x in corpus.recordings):
+            raise InputError(
+                "--error-rates needs recordings that have both audio and a supplied or corrected "
+                "transcript, and cannot go with --transcripts auto"
+            )
+        return transcribe_corpus(corpus, recipe, executor, output, formats, compares=error_rates)
 
 
 def transcribe_corpus(
@@ -64,32 +83,65 @@ def transcribe_corpus(
     executor: Executor,
     output: Output | None,
     formats: Sequence[str],
+    *,
+    compares: bool = False,
 ) -> Transcription:
     if output:
-        endings = [render_transcript(Transcript(None, ""), "", each)[0] for each in formats]
+        endings = [render_transcript(Transcript(None), Recording(""), each)[0] for each in formats]
         output.reserve(
-            *(file_name(each.name) + end for each in corpus.recordings for end in endings)
+            *(file_name(each.name) + end for each in corpus.recordings for end in endings),
+            *([_ERROR_RATES] if compares else []),
         )
     batch = pipeline.transcribe(corpus.recordings, recipe, executor)
     transcripts = {name: each.transcript for name, each in batch.done.items() if each.transcript}
     empty = [Exclusion(name, "there is no audio") for name in batch.done if name not in transcripts]
     if wordless := [name for name, each in transcripts.items() if not each.words]:
         executor.progress.note(f"No words were heard in {some(wordless)}.")
+    rates, gaps = _compared(batch, recipe, executor) if compares else ([], [])
     if output and transcripts:
         output.publish(
             {
                 file_name(name) + ending: content
                 for name, transcript in transcripts.items()
-                for ending, content in (render_transcript(transcript, name, f) for f in formats)
+                for ending, content in (
+                    render_transcript(transcript, batch.done[name], f) for f in formats
+                )
             }
+            | ({_ERROR_RATES: _as_table(rates)} if compares else {})
         )
     excluded, manifest = (
         (*corpus.excluded, *batch.failed, *empty),
         manifest_cells(corpus, batch.done.values()),
     )
     return Transcription(
-        transcripts, excluded, output.folder if output else None, manifest=manifest
+        transcripts,
+        excluded,
+        output.folder if output else None,
+        tuple(rates),
+        tuple(gaps),
+        manifest=manifest,
     )
+
+
+def _compared(
+    batch: Batch[Recording], recipe: Recipe, executor: Executor
+) -> tuple[list["ErrorRate"], list["ErrorGap"]]:
+    from pictale.evaluation.error_rates import error_rates
+
+    supplied = [each for each in batch.done.values() if each.audio and each.transcript_file]
+    # The speakers stay as the transcript has them, so that only the recogniser is judged.
+    bare = [replace(each, transcript_file=None, flags=()) for each in supplied]
+    automatic = pipeline.transcribe(bare, recipe, executor)
+    executor.note(*(Problem(x.recording, x.reason, stops=False) for x in automatic.failed))
+    return error_rates([x for x in supplied if x.name in automatic.done], automatic.done)
+
+
+def _as_table(rates: Sequence["ErrorRate"]) -> str:
+    header = ["language", "label", "participants", "unit", "length"]
+    header += ["error_rate", "error_rate_low", "error_rate_high", "fillers"]
+    header += ["fillers_kept", "fillers_kept_low", "fillers_kept_high"]
+    cells = ([x if isinstance(x, tuple) else (x,) for x in astuple(rate)] for rate in rates)
+    return to_csv(header, ([*chain(*row)] for row in cells))
 
 
 def _marks(recording: Recording) -> list[str]:

@@ -1,5 +1,7 @@
 """The commands. Each calls the function of its name, and prints what came of it."""
 
+import math
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +14,8 @@ from pictale.cli.terminal import fail_over, terminal
 from pictale.options import Options, RecipeOptions, TableOptions
 
 if TYPE_CHECKING:
+    from pictale.api.transcribe import Transcription
+    from pictale.evaluation.intervals import Score
     from pictale.evaluation.scoring import Evaluation
 
 
@@ -27,14 +31,38 @@ def demo(out: OutFolder = Path("pictale-demo"), **options: Any) -> None:
 def transcribe(
     inputs: Inputs,
     out: OutFolder,
-    format: Annotated[str, typer.Option(help="Any of json,cha,textgrid,srt,txt.")] = "json",
+    format: Annotated[str, typer.Option(help="Any of json,cha,textgrid,eaf,srt,txt.")] = "json",
+    error_rates: Annotated[
+        bool,
+        typer.Option("--error-rates", help="Compare the recogniser with supplied transcripts."),
+    ] = False,
     **options: Any,
 ) -> None:
     """Write a transcript of each recording."""
     with terminal() as progress:
-        result = pictale.transcribe(inputs, out, format=format, progress=progress, **options)
+        result = pictale.transcribe(
+            inputs, out, format=format, error_rates=error_rates, progress=progress, **options
+        )
     print(f"Recordings transcribed into {out}: {len(result.transcripts)}")
+    for line in _recognition_errors(result):
+        print(line)
     fail_over(result.excluded)
+
+
+def _recognition_errors(result: "Transcription") -> Iterator[str]:
+    def shown(score: "Score") -> str:
+        interval = "" if math.isnan(score.low) else f" ({score.low:.1%} to {score.high:.1%})"
+        return "-" if math.isnan(score.value) else f"{score.value:.1%}{interval}"
+
+    if result.error_rates:
+        yield f"\n{'':28}{'people':>6}  {'errors (95% interval)':28}fillers kept"
+    for x in result.error_rates:
+        title, kept = f"{x.language} {x.unit}, {x.label}", shown(x.fillers_kept)
+        yield f"{title:28}{x.participants:>6}  {shown(x.errors):28}{kept} of {x.fillers}"
+    for gap in result.error_gaps:
+        verdict = "a model could use that as a shortcut" if gap.is_clear else "no clear difference"
+        title = f"Errors in {gap.language}, {gap.label} minus {gap.other}"
+        yield f"{title}: {shown(gap.difference)}, {verdict}."
 
 
 @takes(RecipeOptions)

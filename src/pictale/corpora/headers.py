@@ -21,6 +21,7 @@ _ROW_ID = "(record ?)?id"
 _USUAL = {
     "path": ["(audio|sound|wav|file) ?(file)? ?(name|path)?|recording (file|path)"],
     "transcript": ["transcript(ion)? ?(file)? ?(name|path)?"],
+    "transcript_speaker": ["transcript speaker|participant speaker"],
     "participant": [
         f"participant{_ID}",
         f"(subject|subj|patient|person|speaker)({_ID})?|pid|ptid|study ?id|受[试試]者(编号|編號)?",

@@ -49,8 +49,15 @@ def loose_files(folder: Path) -> tuple[list[Path], list[Problem]]:
     """The audio and transcripts in a folder, and a warning about whatever else is there."""
     used: list[Path] = []
     others: list[str] = []
-    for path in files_under(folder):
-        if path.suffix.lower() in {*audio.ENDINGS, ".rttm"} or transcripts.is_transcript(path):
+    files = list(files_under(folder))
+    sounds = {path.with_suffix("") for path in files if path.suffix.lower() in audio.ENDINGS}
+    for path in files:
+        ending = path.suffix.lower()
+        # Among recordings, a Word file of another name is a protocol or a consent form.
+        is_paperwork = ending == ".docx" and sounds and path.with_suffix("") not in sounds
+        if ending in {*audio.ENDINGS, ".rttm"} or (
+            not is_paperwork and transcripts.is_transcript(path)
+        ):
             used.append(path)
         else:
             others.append(path.name)

@@ -22,6 +22,8 @@ class Inspection:
     """Why a recording cannot be used: one for each of its files that cannot be read."""
     seconds: Mapping[str, float]
     """The length of each recording whose audio can be read."""
+    left_out: tuple[Problem, ...]
+    """What the readers of transcripts did not take for the participant's speech."""
 
     def usable(self, recordings: Iterable[Recording]) -> list[Recording]:
         faulty = {recording.name for recording, _ in self.faults}
@@ -34,6 +36,7 @@ def inspect_files(corpus: Corpus) -> Inspection:
     headers: list[tuple[Recording, audio.Header]] = []
     seconds: dict[str, float] = {}
     faults: list[tuple[Recording, str]] = []
+    left_out: list[Problem] = []
     for recording in corpus.recordings:
         try:
             if clip := recording.audio:
@@ -41,7 +44,13 @@ def inspect_files(corpus: Corpus) -> Inspection:
                 headers.append((recording, probe(clip.path)))
         except RecordingError as error:
             faults.append((recording, str(error)))
-        faults += ((recording, fault) for fault in _other_faults(recording))
+        try:
+            if path := recording.transcript_file:
+                notes = read_transcript(recording).left_out
+                left_out += (Problem(path.name, f"left out {note}", stops=False) for note in notes)
+        except RecordingError as error:
+            faults.append((recording, str(error)))
+        faults += ((recording, fault) for fault in _missing_files(recording))
     warnings = (
         *_duplicates(corpus.recordings),
         *_gaps(corpus.recordings),
@@ -50,19 +59,14 @@ def inspect_files(corpus: Corpus) -> Inspection:
         *_broken_off([each for each, _ in headers]),
         *equipment_by_label(corpus.source.name, headers),
     )
-    return Inspection(warnings, tuple(faults), seconds)
+    return Inspection(warnings, tuple(faults), seconds, tuple(left_out))
 
 
 def _warning(recording: Recording, message: str, gist: str) -> Problem:
     return Problem(recording.origin or recording.name, message, False, gist)
 
 
-def _other_faults(recording: Recording) -> Iterator[str]:
-    if recording.transcript_file:
-        try:
-            read_transcript(recording)
-        except RecordingError as error:
-            yield str(error)
+def _missing_files(recording: Recording) -> Iterator[str]:
     for path in filter(None, (recording.speakers, recording.image)):
         if not (os.access(path, os.R_OK) and path.stat().st_size):
             yield f"{path} does not exist, or is empty"

@@ -23,7 +23,7 @@ _FILES = ("path", "transcript", "speakers", "image")
 _RANGES = {"age": 120, "education": 40, "mmse": 30}
 _NUMBERS = ("start", "end", *_RANGES)
 _FIELDS = (*_FILES, *_NUMBERS, "recording", "participant", "label", "visit", "picture")
-_FIELDS += ("language", "sex")
+_FIELDS += ("language", "sex", "transcript_speaker")
 COLUMNS = (*_FIELDS, "site", "device", "examiner")
 _SOURCES = {"path", "transcript", "recording"}
 
@@ -61,6 +61,7 @@ class _RowReader:
             audio=self._clip(row),
             transcript_file=self._cell(row, "transcript", self._files.find),
             task=row.cells.get(TASK),
+            transcript_speaker=row.cells.get("transcript_speaker"),
             speakers=self._cell(row, "speakers", self._files.find),
             image=self._cell(row, "image", self._files.find),
             participant=row.cells.get("participant"),

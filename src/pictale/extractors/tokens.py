@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import regex
 
-from pictale.transcription.script import simplified
+from pictale.text.script import simplified
+from pictale.text.words import mandarin_words
 
 FEWEST_SPEAKERS = 5
 """A word that fewer people used could identify them, so it never enters a model."""
@@ -19,8 +20,6 @@ _WORD = rf"(?:{_LETTER})+(?:'(?:{_LETTER})+)*"
 _TOKEN = regex.compile(rf"{_CHARACTER.pattern}|{_WORD}", regex.V1)
 _MANDARIN_PHRASE = regex.compile(rf"(\p{{Han}}[\p{{Han}}\s]*)|({_WORD})", regex.V1)
 _MANDARIN_SYLLABLE = regex.compile(r"\p{Han}|\d|[aeiouy]+")
-_SENTENCE_END = regex.compile(r"(?<!\.)\.(?![.\d])|[?!。？！]")
-"""An ellipsis is a hesitation, and ends nothing."""
 
 
 def tokens(text: str, language: str | None) -> tuple[str, ...]:
@@ -32,19 +31,11 @@ def tokens(text: str, language: str | None) -> tuple[str, ...]:
     text = unicodedata.normalize("NFC", text).lower().replace("’", "'")
     if language != "zh":
         return tuple(_TOKEN.findall(text))
-    import rjieba
-
     words: list[str] = []
     for phrase, foreign in _MANDARIN_PHRASE.findall(simplified(text)):
-        # Transcribers' spaces follow no one standard. Guessing at words that the dictionary lacks
-        # would glue fillers and fragments to their neighbours.
-        words += rjieba.cut("".join(phrase.split()), hmm=False) if phrase else [foreign]
+        # Transcribers' spaces follow no one standard.
+        words += mandarin_words("".join(phrase.split())) if phrase else [foreign]
     return tuple(words)
-
-
-def sentences(text: str, language: str | None) -> list[tuple[str, ...]]:
-    """The tokens of each sentence."""
-    return [tokens(sentence, language) for sentence in _SENTENCE_END.split(text)]
 
 
 def mandarin_syllables(word: str) -> int:

@@ -86,7 +86,7 @@ def contrasts_pictures(features: Features, recipe: Recipe) -> bool:
 def models_used(dataset: Dataset, recipe: Recipe) -> dict[str | None, dict[str, str]]:
     """By expert and role, the models that were needed. The transcriber is no expert's."""
     features, models = dataset.features, dict[str | None, dict[str, str]]()
-    if any(x.transcript_source == "automatic" and x.speaking_time for x in dataset.recordings):
+    if any(x.transcript and not x.transcript_file and x.speaking_time for x in dataset.recordings):
         models[None] = {"transcription": recipe.transcription.model}
     for name, extractor in features.active.items():
         pairs = zip(features.languages, features.by_expert[name], strict=True)

@@ -1,8 +1,10 @@
-"""Aligns words: gives them their times in the recording: in order, and inside speech."""
+"""Gives words their times in the recording: in order, and inside speech."""
 
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import accumulate
 
-from pictale.spans import Span, Spans, hull, merged, total, within
+from pictale.spans import Span, Spans, hull, merged, within
 from pictale.transcription.pauses import SHORTEST_PAUSE
 from pictale.transcription.whisper import TimedWord
 from pictale.transcription.windows import Window
@@ -10,24 +12,42 @@ from pictale.transcription.windows import Window
 _SHORTEST_WORD = 0.02
 
 
+class SpeechClock:
+    """A clock that runs only while someone speaks, and stands still in their pauses."""
+
+    def __init__(self, speech: Spans, limit: Span) -> None:
+        self._runs = within([limit], merged(speech, SHORTEST_PAUSE)) or (limit,)
+        self._starts = [run.start for run in self._runs]
+        self.stops = list(accumulate((run.duration for run in self._runs), initial=0.0))
+        """What it shows at the start, in each pause, and at the end."""
+
+    def at(self, time: float) -> float:
+        """What it shows at a time of the recording."""
+        index = max(bisect(self._starts, time) - 1, 0)
+        run = self._runs[index]
+        return self.stops[index] + min(max(time - run.start, 0.0), run.duration)
+
+    def place(self, spans: Sequence[Span]) -> list[Span]:
+        """Words' times on this clock, as times of the recording.
+
+        Whisper's alignment leaves no time between words, so one of them takes in each pause. Here
+        a word keeps only its longest part that has no pause in it.
+        """
+        return [self._longest_part(span) for span in _spaced(spans, self.stops[-1])]
+
+    def _longest_part(self, span: Span) -> Span:
+        first, last = (min(bisect(self.stops, t), len(self._runs)) for t in (span.start, span.end))
+        first = max(first - 1, 0)
+        offset = self.stops[first]
+        parts = Window(self._runs[first:last]).locate(Span(span.start - offset, span.end - offset))
+        return max(parts, key=lambda part: part.duration, default=self._runs[first])
+
+
 def placed(words: Sequence[TimedWord], window: Window, speech: Spans) -> tuple[TimedWord, ...]:
-    """Move words from the window's clock to the recording's.
-
-    Whisper's alignment leaves no time between words, so one of them takes in each pause. Here a
-    word keeps only its longest part that has no pause in it.
-    """
-    unbroken = within([hull(window.pieces)], merged(speech, SHORTEST_PAUSE))
-    spoken = Window(unbroken or window.pieces)
-
-    def elapsed(time: float) -> float:
-        heard = window.locate(Span(0.0, time))
-        return total(within(spoken.pieces, [hull(heard)])) if heard else 0.0
-
-    spans = [Span(elapsed(word.span.start), elapsed(word.span.end)) for word in words]
-    return tuple(
-        TimedWord(word.text, max(spoken.locate(span), key=lambda s: s.duration))
-        for word, span in zip(words, _spaced(spans, spoken.duration), strict=True)
-    )
+    """Move words from the window's clock to the recording's."""
+    clock = SpeechClock(speech, hull(window.pieces))
+    spans = [Span(*(clock.at(window.time(t)) for t in (x.span.start, x.span.end))) for x in words]
+    return tuple(TimedWord(x.text, span) for x, span in zip(words, clock.place(spans), strict=True))
 
 
 def _spaced(spans: Sequence[Span], duration: float) -> list[Span]:

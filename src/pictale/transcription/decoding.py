@@ -7,19 +7,17 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from pictale.audio import Samples
-from pictale.audio.frames import extent
-from pictale.spans import Flag, Span, Spans, around, hull, widened, within
+from pictale.spans import Flag, Span, Spans, around, hull, widened
+from pictale.text.fillers import may_be_filler
 from pictale.transcription.alignment import placed
 from pictale.transcription.faults import crowds, find_faults, loops
-from pictale.transcription.fillers import PROMPTS, is_filler, with_fillers
+from pictale.transcription.fillers import PROMPTS, with_fillers
 from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
-from pictale.transcription.windows import Window, pack
+from pictale.transcription.windows import MARGIN, Window, pack, speech_windows
 
-_MARGIN = 0.1
-"""Seconds kept on either side of speech, for its softest edges."""
-_TAIL = 2.5
+TAIL = 2.5
 """Seconds of silence after a window. With less, Whisper stops at the end of an early sentence."""
-_LEAST_INPUT = 10.0
+LEAST_INPUT = 10.0
 _BATCH = 4
 _TOKENS_A_SECOND = 20
 _SURE = 0.95
@@ -74,12 +72,11 @@ class Recognizer:
 
     def _groups(self) -> list[Sequence[Window]]:
         """The windows that are decoded together."""
-        pieces = within(widened(self.speech, _MARGIN), [extent(self.samples)])
-        windows = pack(pieces, self.samples, FULL - _TAIL)
+        windows = speech_windows(self.speech, self.samples, FULL - TAIL)
         return [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
 
-    def _encode(self, windows: Sequence[Window], tail: float = _TAIL) -> _Batch:
-        seconds = max(_LEAST_INPUT, *(window.duration + tail for window in windows))
+    def _encode(self, windows: Sequence[Window], tail: float = TAIL) -> _Batch:
+        seconds = max(LEAST_INPUT, *(window.duration + tail for window in windows))
         sounds = [window.sound(self.samples) for window in windows]
         return _Batch(windows, self.whisper.encode(sounds, seconds))
 
@@ -115,8 +112,8 @@ class Recognizer:
         was_retried = bool(self._prompt(language))
         if attempt.doubt <= (_COUGH if was_retried else 0):
             return attempt
-        halves = pack(window.pieces, self.samples, max(_LEAST_INPUT, 0.7 * window.duration))
-        again = self._try(self._encode(halves, _LEAST_INPUT), language)
+        halves = pack(window.pieces, self.samples, max(LEAST_INPUT, 0.7 * window.duration))
+        again = self._try(self._encode(halves, LEAST_INPUT), language)
         hypothesis = sum((half.hypothesis for half in again), Hypothesis())
         return _better(attempt, _Attempt(hypothesis, sum(half.doubt for half in again)))
 
@@ -127,7 +124,7 @@ class Recognizer:
         return [
             self._judged(
                 window,
-                self.whisper.align(encoded, language, prompt, text, window.duration + _TAIL / 2),
+                self.whisper.align(encoded, language, prompt, text, window.duration + TAIL / 2),
                 ran_on=len(text) >= limit,
             )
             for window, encoded, text in zip(batch.windows, batch.encoded, texts, strict=True)
@@ -149,13 +146,13 @@ class Recognizer:
 
 
 def _flag_in_recording(fault: Flag, window: Window) -> Flag:
-    (around,) = widened([Span(fault.start, fault.end)], _MARGIN)
+    (around,) = widened([Span(fault.start, fault.end)], MARGIN)
     span = hull(window.locate(around))
     return Flag(fault.kind, span.start, span.end)
 
 
 def _content(attempt: _Attempt) -> int:
-    return sum(not is_filler(word.text) for word in attempt.hypothesis.words)
+    return sum(not may_be_filler(word.text) for word in attempt.hypothesis.words)
 
 
 def _better(first: _Attempt, second: _Attempt) -> _Attempt:

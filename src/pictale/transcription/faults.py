@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from pictale.audio.frames import runs
 from pictale.spans import Flag, Span, Spans, total, within, without
-from pictale.transcription.fillers import is_filler
+from pictale.text.fillers import may_be_filler
+from pictale.text.words import letters
 from pictale.transcription.whisper import TimedWord
 
 _LONGEST_PHRASE = 30
@@ -26,7 +27,7 @@ def find_faults(words: Sequence[TimedWord], speech: Spans) -> list[Flag]:
 
 def loops(words: Sequence[TimedWord]) -> list[range]:
     """The words by which a phrase goes on repeating, after its first two rounds."""
-    texts = ["".join(filter(str.isalnum, word.text.casefold())) for word in words]
+    texts = [letters(word.text) for word in words]
     found: list[range] = []
     for period in range(1, _LONGEST_PHRASE + 1):
         repeats = [i >= period and text == texts[i - period] for i, text in enumerate(texts)]
@@ -60,6 +61,6 @@ def _missed(words: Sequence[TimedWord], speech: Spans) -> list[Span]:
 
 def _longest(text: str) -> float:
     """The most seconds that a word takes to say."""
-    if is_filler(text):
+    if may_be_filler(text):
         return 2.0
     return 0.5 + sum(0.5 if c.isdigit() else 0.08 if c.isascii() else 0.25 for c in text.strip())

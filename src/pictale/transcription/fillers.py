@@ -1,10 +1,10 @@
 """Coaxes Whisper into writing the fillers that it would otherwise tidy away."""
 
-import re
 from bisect import bisect
 from collections.abc import Sequence
 
 from pictale.spans import Span
+from pictale.text.fillers import may_be_filler
 from pictale.transcription.whisper import TimedWord
 
 PROMPTS = {
@@ -13,12 +13,7 @@ PROMPTS = {
 }
 """Whisper goes on in the style of the text before. These say nothing about any picture."""
 
-_FILLER = re.compile(r"\W*(u+[hm]+|erm?|嗯|呃)\W*", re.IGNORECASE)
 _LEAST_ROOM = 0.08
-
-
-def is_filler(text: str) -> bool:
-    return _FILLER.fullmatch(text) is not None
 
 
 def with_fillers(
@@ -26,12 +21,12 @@ def with_fillers(
 ) -> tuple[TimedWord, ...]:
     """`words`, and those fillers of another reading of the same sound that they have room for."""
     merged = list(words)
-    for filler in (word for word in verbatim if is_filler(word.text)):
+    for filler in (word for word in verbatim if may_be_filler(word.text)):
         index = bisect(merged, filler.span.end, key=lambda word: word.span.end - _LEAST_ROOM)
         neighbours = merged[max(index - 1, 0) : index + 1]
         # Whisper stretches the next word over a filler that it leaves out.
         start = max([filler.span.start, *(word.span.end for word in merged[:index][-1:])])
-        if filler.span.end - start < _LEAST_ROOM or any(is_filler(w.text) for w in neighbours):
+        if filler.span.end - start < _LEAST_ROOM or any(may_be_filler(w.text) for w in neighbours):
             continue
         merged[index : index + 1] = [
             TimedWord(filler.text, Span(start, filler.span.end)),

@@ -7,13 +7,14 @@ from functools import partial
 import numpy as np
 
 from pictale.audio.frames import conditioned
+from pictale.io.transcripts.turns import extent
 from pictale.records import Recording
 from pictale.runtime.cache import Cache
 from pictale.runtime.executor import Batch, Executor
-from pictale.spans import Flag, hull, shifted, total
+from pictale.spans import Flag, hull, shifted, total, within
 from pictale.transcription.diarization import LEAST_SPEECH, Diarization, diarize
 from pictale.transcription.speaker_encoder import ENCODER_NAME, weights, weights_file
-from pictale.transcription.speaker_times import from_rttm, from_turns
+from pictale.transcription.speaker_times import beside, from_rttm, from_turns, waits_for_words
 
 _VERSION = 1
 """Raise it whenever the same audio would be diarized otherwise."""
@@ -22,13 +23,19 @@ _SAME_VOICE = 0.92
 _AT_ONCE = 256
 
 
-def find_interviewer(batch: Batch[Recording], executor: Executor) -> Batch[Recording]:
-    """From the speaker times that the study supplies, or else from the voices."""
+def find_interviewer(
+    batch: Batch[Recording], executor: Executor, *, aligns: bool
+) -> Batch[Recording]:
+    """From the speaker times that the study supplies, or else from the voices.
+
+    If words will be aligned, a dialogue without times is left to that.
+    """
     timed = {name: each for name, each in batch.done.items() if _has_speaker_times(each)}
     untimed = {
         name: each
         for name, each in batch.done.items()
         if name not in timed and each.sound and total(each.sound.speech) >= LEAST_SPEECH
+        if not (aligns and waits_for_words(each))
     }
     if untimed and not weights_file().exists():
         executor.progress.note("Fetching the speaker encoder (16 MB). This happens once.")
@@ -41,7 +48,12 @@ def find_interviewer(batch: Batch[Recording], executor: Executor) -> Batch[Recor
     done = {
         name: _diarized(batch.done[name], x, name in suspects) for name, x in found.done.items()
     }
-    return batch.then(Batch(done, found.failed))
+    done |= {
+        name: _beside_transcript(done.get(name, x))
+        for name, x in batch.done.items()
+        if name not in timed
+    }
+    return batch.then(Batch({x: done[x] for x in batch.done if x in done}, found.failed))
 
 
 def recurring(found: Mapping[str, Diarization], participants: Mapping[str, str]) -> set[str]:
@@ -97,3 +109,11 @@ def _diarized(recording: Recording, found: Diarization, recurs: bool) -> Recordi
         whole = hull(recording.sound.speech)
         flags += (Flag("recurring_voice", whole.start, whole.end),)
     return replace(recording, interviewer=found.interviewer, flags=flags)
+
+
+def _beside_transcript(recording: Recording) -> Recording:
+    sound, transcript = recording.sound, recording.transcript
+    if not (sound and transcript and extent(transcript.turns)) or waits_for_words(recording):
+        return recording
+    spans = beside(recording.interviewer, transcript, sound.speech)
+    return replace(recording, interviewer=within(spans, [sound.span]))

@@ -1,22 +1,25 @@
 """From recordings to transcripts: who speaks when, in which language, and what they say."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+from pictale.errors import counted
 from pictale.io.transcripts import read_transcript
-from pictale.io.transcripts.prose import looks_chinese
 from pictale.recipe import Recipe
-from pictale.records import Recording, Transcript
+from pictale.records import Problem, Recording, Transcript, Word
 from pictale.runtime.cache import Cache
 from pictale.runtime.executor import Batch, Executor
 from pictale.spans import Flag, untouched
+from pictale.text.fillers import is_filler
+from pictale.text.script import simplified_words
+from pictale.text.words import looks_chinese
 from pictale.transcription.interviewer import find_interviewer
 from pictale.transcription.pauses import find_pauses, find_turns
-from pictale.transcription.recognition import recognize, share_languages
-from pictale.transcription.script import in_simplified
+from pictale.transcription.recognition import align, recognize, share_languages
 from pictale.transcription.sound import describe_sound
+from pictale.transcription.word_times import MISMATCH
 
 Depth = Literal["speakers", "language", "words"]
 """How much must be known of a recording. Each includes those before it."""
@@ -32,10 +35,15 @@ def transcribe(
     )
     batch = share_languages(batch, recordings)
     if recipe.transcription.remove_interviewer:
-        batch = find_interviewer(batch, executor)
+        batch = find_interviewer(batch, executor, aligns=depth == "words")
     if depth != "speakers":
         batch = recognize(batch, recipe, executor, words=depth == "words")
-    return Batch({name: _completed(each, depth) for name, each in batch.done.items()}, batch.failed)
+    if depth == "words":
+        batch = align(batch, recipe, executor)
+        executor.note(*_warnings(batch.done.values()))
+    return Batch(
+        {name: _completed(each, recipe, depth) for name, each in batch.done.items()}, batch.failed
+    )
 
 
 def _read(cache: Cache, recipe: Recipe, recording: Recording) -> Recording:
@@ -53,9 +61,9 @@ def _read(cache: Cache, recipe: Recipe, recording: Recording) -> Recording:
     )
 
 
-def _completed(recording: Recording, depth: Depth) -> Recording:
+def _completed(recording: Recording, recipe: Recipe, depth: Depth) -> Recording:
     """With all its flags, in one script, and with the audio's turns and pauses if it has none."""
-    sound, transcript = recording.sound, recording.transcript or Transcript(None, "")
+    sound, transcript = recording.sound, recording.transcript or Transcript(None)
     speech, dropouts = (sound.speech, sound.dropouts) if sound else ((), ())
     found = {
         *recording.flags,
@@ -66,12 +74,40 @@ def _completed(recording: Recording, depth: Depth) -> Recording:
     if depth != "words" or not (sound or recording.transcript):
         return replace(recording, transcript=None, flags=flags)
     pauses = transcript.pauses or find_pauses(speech, recording.interviewer)
+    transcript = transcript.with_words(_in_language(transcript.words, recording.language))
     transcript = replace(
-        in_simplified(transcript) if recording.language == "zh" else transcript,
+        transcript,
         language=recording.language,
         turns=transcript.turns or find_turns(speech, recording.interviewer),
         # No one knows whether the participant was silent during a dropout.
         pauses=untouched(pauses, dropouts) if dropouts else pauses,
         flags=flags,
+        left_out=(),
     )
-    return replace(recording, transcript=transcript, flags=flags)
+    interviewer = recording.interviewer if recipe.transcription.remove_interviewer else ()
+    return replace(recording, transcript=transcript, interviewer=interviewer, flags=flags)
+
+
+def _in_language(words: Sequence[Word], language: str | None) -> Iterator[Word]:
+    """In one script, and with the fillers that no one coded marked as such."""
+    texts = [word.text for word in words]
+    for word, text in zip(
+        words, simplified_words(texts) if language == "zh" else texts, strict=True
+    ):
+        kind = "filler" if is_filler(text, language) else word.kind
+        yield (
+            word if (text, kind) == (word.text, word.kind) else replace(word, text=text, kind=kind)
+        )
+
+
+def _warnings(recordings: Collection[Recording]) -> Iterator[str | Problem]:
+    for each in recordings:
+        if any(flag.kind == MISMATCH for flag in each.flags):
+            fault = "does not seem to fit its audio"
+            message = f"the transcript of {each.name} {fault}: is it the right file?"
+            yield Problem(each.origin or each.name, message, False, f"a transcript {fault}")
+    if count := sum(bool(each.transcript and each.transcript.left_out) for each in recordings):
+        yield (
+            "A header, a footer or an unknown speaker was left out of "
+            f"{counted(count, 'transcript')}. `pictale check` shows what."
+        )

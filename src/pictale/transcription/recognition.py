@@ -1,25 +1,33 @@
-"""Runs Whisper over a study: finds each person's language, and each recording's words."""
+"""Runs Whisper over a study: for each person's language, and each recording's words and times."""
 
-from collections.abc import Iterable, Mapping
+import functools
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from pictale.audio import Samples
 from pictale.audio.denoising import denoise
 from pictale.audio.frames import conditioned
-from pictale.recipe import Recipe
-from pictale.records import Recording, Speaker, Transcript, Word
+from pictale.recipe import DEFAULT, Recipe
+from pictale.records import Clip, Recording, Sound, Speaker, Transcript, grouped
 from pictale.runtime.cache import Cache, library_versions
 from pictale.runtime.executor import Batch, Executor
 from pictale.runtime.pretrained import fetch
-from pictale.spans import shifted, total
+from pictale.spans import Spans, shifted, total
 from pictale.transcription import cuda
 from pictale.transcription.conversion import converted
-from pictale.transcription.decoding import Hypothesis, Recognizer
-from pictale.transcription.pauses import speech_by_speaker
+from pictale.transcription.decoding import Recognizer
+from pictale.transcription.forced_alignment import Aligner, Alignment
+from pictale.transcription.pauses import find_turns, speech_by_speaker
+from pictale.transcription.rooms import Untimed
+from pictale.transcription.utterances import as_transcript
 from pictale.transcription.whisper import Engine
+from pictale.transcription.word_times import needs_whisper, with_word_times
 
-_VERSION = 3
-"""Raise it whenever the same speech would give other words."""
+_VERSION = 4
+"""Raise it whenever the same speech would give other words or times."""
+_QUICK_ALIGNER = "openai/whisper-base"
+"""It aligns English and Mandarin as exactly as the default model, in a tenth of the time."""
 
 
 def recognize(
@@ -28,10 +36,7 @@ def recognize(
     """Find the languages that are not known and, if `words`, the words that are not supplied."""
     if not (waiting := _waiting(batch, words)):
         return batch
-    if reason := cuda.why_unused(executor.device):
-        executor.progress.note(reason)
-    model = fetch(recipe.transcription.model)
-    engine = Engine(model, converted(model, executor.progress), executor.device, executor.threads())
+    engine = _engine(recipe.transcription.model, executor)
     step = partial(_recognize, executor.cache, recipe, engine, words)
     # Each person's language is found in the recording where they say most, as it is transcribed.
     unknown = (each for each in waiting.values() if each.language is None)
@@ -45,12 +50,76 @@ def recognize(
     return batch
 
 
+def align(batch: Batch[Recording], recipe: Recipe, executor: Executor) -> Batch[Recording]:
+    """Give word times to the supplied transcripts that have audio."""
+    supplied = {name: x for name, x in batch.done.items() if x.transcript_file and x.speaking_time}
+    for model, own in grouped(supplied.values(), partial(_aligner_for, recipe)).items():
+        waiting = {each.name: each for each in own}
+        if model is None:
+            batch = batch.then(Batch({name: with_word_times(x) for name, x in waiting.items()}))
+            continue
+        engine = _engine(model, executor)
+        step = partial(_align, executor.cache, recipe, engine)
+        batch = batch.then(executor.map("Aligning words", step, waiting))
+        if not executor.keeps_whisper:
+            engine.unload()
+    return batch
+
+
 def share_languages(batch: Batch[Recording], also: Iterable[Recording] = ()) -> Batch[Recording]:
     """A language that is known for one of a person's recordings serves their others."""
     sources = [*also, *batch.done.values()]
     known = {source.person: source.language for source in reversed(sources) if source.language}
     unknown = (each for each in batch.done.values() if not each.language and each.person in known)
     return batch.then(Batch({x.name: replace(x, language=known[x.person]) for x in unknown}))
+
+
+def _engine(name: str, executor: Executor) -> Engine:
+    if reason := cuda.why_unused(executor.device):
+        executor.progress.note(reason)
+    model = fetch(name)
+    return Engine(model, converted(model, executor.progress), executor.device, executor.threads())
+
+
+def _aligner_for(recipe: Recipe, recording: Recording) -> str | None:
+    model = recipe.transcription.model
+    has_quicker = model == DEFAULT.transcription.model and recording.language in ("en", "zh")
+    return (
+        (_QUICK_ALIGNER if has_quicker else model)
+        if recording.language and needs_whisper(recording)
+        else None
+    )
+
+
+def _samples(cache: Cache, recipe: Recipe, clip: Clip) -> Samples:
+    samples = cache.samples(clip)
+    return conditioned(denoise(samples) if recipe.denoise else samples)
+
+
+def _key(recipe: Recipe, engine: Engine, sound: Sound) -> object:
+    libraries = library_versions("ctranslate2", "faster-whisper", "rjieba")
+    return _VERSION, sound.digest, sound.span, engine, libraries, recipe.denoise
+
+
+def _align(cache: Cache, recipe: Recipe, engine: Engine, recording: Recording) -> Recording:
+    clip, sound, language = recording.audio, recording.sound, recording.language
+    assert clip
+    assert sound
+    assert language
+    samples = functools.cache(partial(_samples, cache, recipe, clip))
+
+    def cached(words: Sequence[Untimed], speech: Spans) -> Alignment:
+        def compute() -> Alignment:
+            rooms = shifted((word.room for word in words), -clip.start)
+            in_clip = [replace(word, room=room) for word, room in zip(words, rooms, strict=True)]
+            aligner = Aligner(engine.load(), samples(), language)
+            found = aligner.align(in_clip, shifted(speech, -clip.start))
+            return replace(found, spans=shifted(found.spans, clip.start))
+
+        key = (_key(recipe, engine, sound), language, words, speech)
+        return cache.value("alignment", key, Alignment, compute)
+
+    return with_word_times(recording, cached)
 
 
 def _waiting(batch: Batch[Recording], words: bool) -> Mapping[str, Recording]:
@@ -79,38 +148,20 @@ def _recognize(
     shares = {who: shifted(spans, -clip.start) for who, spans in by_speaker.items() if spans}
 
     def recognizers() -> dict[Speaker, Recognizer]:
-        samples = cache.samples(clip)
-        samples = conditioned(denoise(samples) if recipe.denoise else samples)
+        samples = _samples(cache, recipe, clip)
         return {who: Recognizer(engine.load(), samples, shares[who], verbatim) for who in shares}
 
     def transcribe() -> Transcript:
         language, hypotheses = recording.language, {}
         for speaker, recognizer in recognizers().items():  # The participant is first.
             language, hypotheses[speaker] = recognizer.recognize(language)
-        return _as_transcript(hypotheses, language, clip.start)
+        return as_transcript(
+            hypotheses, language, clip.start, find_turns(sound.speech, recording.interviewer)
+        )
 
-    libraries = library_versions("ctranslate2", "faster-whisper")
-    key = (_VERSION, sound.digest, sound.span, shares, engine, libraries, recipe.denoise)
+    key = (_key(recipe, engine, sound), shares)
     if words and recording.transcript is None:
         found = cache.value("words", (key, recording.language, verbatim), Transcript, transcribe)
         return replace(recording, transcript=found, language=found.language)
     language = cache.value("language", key, str, lambda: recognizers()["participant"].language())
     return replace(recording, language=language)
-
-
-def _as_transcript(
-    hypotheses: Mapping[Speaker, Hypothesis], language: str | None, offset: float
-) -> Transcript:
-    """Of a clip that starts `offset` seconds into its file."""
-    words = [
-        Word(word.text.strip(), span.start, span.end, speaker)
-        for speaker, hypothesis in hypotheses.items()
-        for word in hypothesis.words
-        for span in shifted([word.span], offset)
-    ]
-    return Transcript(
-        language,
-        "".join(word.text for word in hypotheses.get("participant", Hypothesis()).words).strip(),
-        tuple(sorted(words, key=lambda word: word.start or 0.0)),
-        flags=shifted(sum(hypotheses.values(), Hypothesis()).flags, offset),
-    )

@@ -3,16 +3,19 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from pictale.errors import RecordingError
 from pictale.io.files import as_text, read_bytes
-from pictale.io.transcripts.prose import speaker_named
-from pictale.records import Recording, Transcript
-from pictale.spans import Span, Spans, total, within, without
+from pictale.io.transcripts.speakers import is_named, role_of
+from pictale.io.transcripts.turns import by_speaker, extent, span_of
+from pictale.records import Recording, Transcript, Turn, Word
+from pictale.spans import Span, Spans, around, merged, total, untouched, widened, within, without
 from pictale.transcription.diarization import Diarization, speaks_most, unclear
 
+_BREATH, _LEAST_UNCLAIMED = 0.35, 1.0
+"""Seconds. Less speech than the latter may be a filler that the transcriber left out."""
 _MAX_BYTES = 50_000_000
 _FIELDS = "SPEAKER FILE CHANNEL START DURATION <NA> <NA> NAME"
 _OTHER_LINES = re.compile(
@@ -32,7 +35,9 @@ def from_rttm(path: Path, recording: Recording, cut: Span) -> Diarization:
     if not any(times.values()):
         raise RecordingError(f"has no speaker between {cut.start:g} s and {cut.end:g} s", path)
     roles = {
-        name: "participant" if name == recording.participant else speaker_named(name)
+        name: "participant"
+        if name == recording.participant or is_named(name, recording)
+        else role_of(name)
         for name in times
     }
     participants = _participants(times, roles)
@@ -44,13 +49,46 @@ def from_rttm(path: Path, recording: Recording, cut: Span) -> Diarization:
 
 def from_turns(transcript: Transcript, cut: Span) -> Diarization | None:
     """None if the transcript does not say when the interviewer speaks."""
-    times: Times = defaultdict(list)
-    for turn in transcript.turns:
-        if turn.start is not None and turn.end is not None:
-            times[turn.speaker].append(Span(turn.start, turn.end))
-    if not times or times.keys() != {turn.speaker for turn in transcript.turns}:
+    if not (_is_dialogue(transcript) and all(map(span_of, transcript.turns))):
         return None
-    return Diarization(within(without(times["interviewer"], times["participant"]), [cut]))
+    return Diarization(within(_interviewers(transcript), [cut]))
+
+
+def waits_for_words(recording: Recording) -> bool:
+    """Whether only the alignment of a dialogue's words can tell when each of them speaks."""
+    transcript = recording.transcript
+    if transcript is None or recording.interviewer or recording.speakers:
+        return False
+    return _is_dialogue(transcript) and not all(map(span_of, transcript.turns))
+
+
+def beside(found: Spans, transcript: Transcript, speech: Spans) -> Spans:
+    """The interviewer that was `found` by voice, set right by the times of a transcript."""
+    own = [turn for turn in transcript.turns if turn.speaker == "participant"]
+    timed, words = _spans(own), _spans(word for turn in own for word in turn.words)
+    # A turn may take in a prompt that was not typed. If it is mostly that voice, it is no prompt.
+    heard = (within(around(speech, span), [span]) for span in timed)
+    theirs = [x for each in heard if 2 * total(within(each, found)) > total(each) for x in each]
+    unclaimed: Iterable[Span] = ()
+    if len(timed) == len(own) and not words:
+        passages = untouched(merged(speech, _BREATH), widened(timed, _BREATH))
+        unclaimed = (span for span in passages if span.duration >= _LEAST_UNCLAIMED)
+    by_voice = without([*found, *unclaimed], [*theirs, *merged(words, _BREATH)])
+    return merged([*by_voice, *_interviewers(transcript)])
+
+
+def _is_dialogue(transcript: Transcript) -> bool:
+    return any(turn.speaker == "interviewer" and turn.words for turn in transcript.turns)
+
+
+def _interviewers(transcript: Transcript) -> Spans:
+    floors = (extent(x) for x in by_speaker(transcript.turns) if x[0].speaker == "interviewer")
+    own = _spans(turn for turn in transcript.turns if turn.speaker == "participant")
+    return without(filter(None, floors), own)
+
+
+def _spans(said: Iterable[Word | Turn]) -> list[Span]:
+    return list(filter(None, map(span_of, said)))
 
 
 def read_rttm(path: Path, names: Collection[str]) -> Times:

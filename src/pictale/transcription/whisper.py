@@ -5,6 +5,7 @@ import platform
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -118,13 +119,28 @@ class Whisper:
         """The words of a text, with their times in the first `seconds` of the sound."""
         if not text:
             return []
-        tokenizer = self._tokenizer(language)
+        words, tokens = self._tokenizer(language).split_to_word_tokens(text)
+        times = self.onsets(encoded, language, prompt, tokens, seconds)
+        return _punctuated([TimedWord(x, Span(*times[i : i + 2])) for i, x in enumerate(words)])
+
+    def onsets(
+        self, encoded: Encoded, language: str, prompt: str, parts: Sequence[Tokens], seconds: float
+    ) -> list[float]:
+        """When each part of a text begins, and the last ends: DTW on the cross-attention."""
+        opening, text = _opening(self._tokenizer(language), prompt), list(chain(*parts))
         mel_frames = max(round(2 * seconds / _STEP), 2)
-        (result,) = self._model.align(
-            _stacked([encoded]), _opening(tokenizer, prompt), [text], mel_frames
-        )
-        words, tokens = tokenizer.split_to_word_tokens(text)
-        return _punctuated(_timed(words, tokens, result.alignments))
+        (result,) = self._model.align(_stacked([encoded]), opening, [text], mel_frames)
+        indices, frames = np.array(result.alignments).T
+        firsts = np.searchsorted(indices, np.cumsum([0, *map(len, parts)]))
+        times: list[float] = (frames[firsts.clip(max=len(frames) - 1)] * _STEP).tolist()
+        return times
+
+    def tokens(self, text: str) -> Tokens:
+        tokens: Tokens = self._vocabulary.encode(text, add_special_tokens=False).ids
+        return tokens
+
+    def text(self, tokens: Tokens) -> str:
+        return str(self._vocabulary.decode(tokens))
 
     def _tokenizer(self, language: str) -> Any:
         from faster_whisper.tokenizer import Tokenizer
@@ -144,14 +160,6 @@ def _stacked(arrays: Sequence[NDArray[Any]]) -> Any:
     import ctranslate2
 
     return ctranslate2.StorageView.from_array(np.stack(arrays))
-
-
-def _timed(words: list[str], tokens: list[Tokens], path: list[tuple[int, int]]) -> list[TimedWord]:
-    """`path` pairs each token's index with the frames in which it is heard, in order."""
-    indices, frames = np.array(path).T
-    firsts = np.cumsum([0, *map(len, tokens)])
-    times = (frames[np.searchsorted(indices, firsts).clip(max=len(path) - 1)] * _STEP).tolist()
-    return [TimedWord(word, Span(*times[i : i + 2])) for i, word in enumerate(words)]
 
 
 def _punctuated(parts: Sequence[TimedWord]) -> list[TimedWord]:

@@ -8,8 +8,11 @@ from itertools import accumulate
 import numpy as np
 
 from pictale.audio import Samples
-from pictale.audio.frames import excerpt
-from pictale.spans import Span, Spans, total, within
+from pictale.audio.frames import excerpt, extent
+from pictale.spans import Span, Spans, total, widened, within
+
+MARGIN = 0.1
+"""Seconds kept on either side of speech."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class Window:
             for part in within([piece], spans)
         )
 
+    def time(self, played: float) -> float:
+        """When in the recording a moment of the window is."""
+        heard = self.locate(Span(0.0, played))
+        return heard[-1].end if heard else self.pieces[0].start
+
     def locate(self, played: Span) -> Spans:
         """Where in the recording a stretch of the window lies: a span for each piece it touches."""
         offsets = accumulate((piece.duration for piece in self.pieces), initial=0.0)
@@ -45,6 +53,11 @@ class Window:
             for piece, offset in zip(self.pieces, offsets, strict=False)
         )
         return tuple(part for part in parts if part.duration > 0)
+
+
+def speech_windows(speech: Spans, samples: Samples, longest: float) -> list[Window]:
+    """Windows that hold some speech, with its softest edges."""
+    return pack(within(widened(speech, MARGIN), [extent(samples)]), samples, longest)
 
 
 def pack(pieces: Sequence[Span], samples: Samples, longest: float) -> list[Window]:

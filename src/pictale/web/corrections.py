@@ -1,23 +1,29 @@
 """A transcript as the corrector sees it, and the file that their corrections become."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from pictale.errors import InputError, RecordingError
-from pictale.io.files import as_text, file_digest, read_bytes, replacing
-from pictale.io.transcripts import MAX_BYTES, native, prose, read_transcript
-from pictale.io.transcripts.utterances import FormatError, Utterance, assemble, utterances_of
-from pictale.records import Clip, Recording, Speaker, Transcript, Turn, Word
+from pictale.io.files import file_digest, replacing
+from pictale.io.transcripts import native, read_as_it_is, read_transcript
+from pictale.io.transcripts.turns import assemble
+from pictale.records import Clip, Kind, Recording, Speaker, Transcript, Turn, Word
 from pictale.spans import Flag, Span
 from pictale.web.folder import ConflictError, StudyFolder
 
 
 @dataclass(frozen=True)
 class Token:
+    """A word. One that was retyped has none of its codes."""
+
     text: str
     start: float | None
     end: float | None
+    kind: Kind = "word"
+    retraced: bool = False
+    pauses: tuple[str, ...] = ()
+    final: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,8 +68,9 @@ def proof(folder: StudyFolder, recording: Recording) -> Proof | None:
     if path is None:
         return None
     version = file_digest(folder.own(path))
-    transcript = _read(recording, path)
-    turns = tuple(map(_passage, utterances_of(transcript)))
+    # An automatic one may give the participant no words, which is just what wants correcting.
+    transcript = read_as_it_is(replace(recording, transcript_file=path))
+    turns = tuple(map(_passage, transcript.turns))
     language = recording.language or transcript.language
     return Proof(
         version, turns, transcript.flags, transcript.pauses, language, recording.picture, clip.start
@@ -94,20 +101,9 @@ def save(folder: StudyFolder, key: str, correction: Correction) -> str:
         return file_digest(path)
 
 
-def _read(recording: Recording, path: Path) -> Transcript:
-    if recording.transcript_file:
-        return read_transcript(recording)
-    # An automatic one may give the participant no words, which is just what wants correcting.
-    text = as_text(read_bytes(path, MAX_BYTES, RecordingError), path, RecordingError)
-    try:
-        return native.parse(text, recording)
-    except FormatError as error:
-        raise RecordingError(f"{error}", path) from None
-
-
 def _write(transcript: Transcript, recording: Recording, path: Path) -> None:
     with replacing(path) as part:
-        part.write_text(native.render(transcript, recording.name), encoding="utf-8")
+        part.write_text(native.render(transcript, recording), encoding="utf-8")
         try:
             read_transcript(replace(recording, transcript_file=part))
         except RecordingError as error:
@@ -117,19 +113,19 @@ def _write(transcript: Transcript, recording: Recording, path: Path) -> None:
 def _transcript(correction: Correction, before: Proof) -> Transcript:
     # Pauses are the participant's alone. Left out, they are found again from the audio.
     pauses = before.pauses if _floors(correction.turns) == _floors(before.turns) else ()
-    transcript = assemble(map(_utterance, correction.turns), before.language)
-    return replace(transcript, pauses=pauses, flags=correction.flags)
+    turns = assemble(map(_turn, correction.turns))
+    return Transcript(before.language, turns, pauses, correction.flags, "corrected")
 
 
 def _floors(passages: Sequence[Passage]) -> list[Turn]:
     return [Turn(each.start, each.end, each.speaker) for each in passages]
 
 
-def _passage(utterance: Utterance) -> Passage:
-    turn, words = utterance.turn, (Token(x.text, x.start, x.end) for x in utterance.words)
+def _passage(turn: Turn) -> Passage:
+    words = (Token(**{x.name: getattr(word, x.name) for x in fields(Token)}) for word in turn.words)
     return Passage(turn.speaker, turn.start, turn.end, tuple(words))
 
 
-def _utterance(passage: Passage) -> Utterance:
-    words = (Word(prose.tidy(x.text), x.start, x.end, passage.speaker) for x in passage.words)
-    return Utterance.of_words(words, Turn(passage.start, passage.end, passage.speaker))
+def _turn(passage: Passage) -> Turn:
+    words = tuple(Word(**vars(token), speaker=passage.speaker) for token in passage.words)
+    return native.without_remarks(Turn(passage.start, passage.end, passage.speaker, words))

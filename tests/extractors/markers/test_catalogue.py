@@ -11,12 +11,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pictale.extractors.markers.catalogue import measure
 from pictale.extractors.markers.wording import Wording
-from pictale.records import Transcript
+from pictale.io.transcripts.notation import read_words
+from pictale.records import Transcript, Turn
 
 assert not {"wordfreq", "rjieba", "simplemma", "opencc", "torch"} & set(sys.modules)
 
 def work(job):
-    return Wording(*job).lemmas(), measure(Transcript(job[1], job[0]), None).tobytes()
+    said = Transcript(job[1], (Turn(0, 1, "participant", tuple(read_words(job[0], "participant"))),))
+    return Wording(said).lemmas(), measure(said, None).tobytes()
 
 jobs = [("男孩在偷饼干", "zh"), ("the boys fell", "en")] * 8
 with ThreadPoolExecutor(8) as pool:

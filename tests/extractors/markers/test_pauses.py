@@ -3,9 +3,10 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mockups import typed
 
 from pictale.extractors.markers.catalogue import MARKERS, measure
-from pictale.records import Transcript, Turn, Word
+from pictale.records import Turn, Word
 from pictale.spans import Span
 
 TEN_WORDS = "the boy is taking a cookie from the big jar"
@@ -14,7 +15,7 @@ WINDOW = Span(0, 20)
 
 
 def markers(window=WINDOW, language="en", text=TEN_WORDS, **parts):
-    values = measure(Transcript(language, text, **parts), window)
+    values = measure(typed(text, language, **parts), window)
     return {m.name.removeprefix("markers."): v for m, v in zip(MARKERS, values, strict=True)}
 
 
@@ -57,7 +58,7 @@ def test_mandarin_rates_count_syllables_and_no_fillers():
 
 def test_word_times_are_preferred_to_a_turn_that_opens_with_silence():
     words = (Word("the", 3, 4, "participant"), Word("boy", 4, 5, "participant"))
-    found = markers(text="the boy", words=words, turns=(own(0, 9),))
+    found = markers(text="the boy", turns=(Turn(0, 9, "participant", words),))
     assert (found["response_latency"], found["speaking_time"]) == (3, 2)
 
 
@@ -137,3 +138,16 @@ def test_any_turns_and_pauses_give_possible_values(turns, pauses, window):
     assert all(0 <= value < math.inf for value in found.values())
     assert found.get("speaking_time", 0) <= WINDOW.duration
     assert found.get("pause_share", 0) < 1
+
+
+def test_marked_pauses_are_counted_and_have_lengths_only_if_all_were_timed():
+    assert known_times(markers(None, text="a boy (..) is on (...) a stool (2.5) now")) == {
+        "pause_count": 3,
+        "run_length": 7 / 4,
+    }
+    found = markers(None, text="a (1.0) boy (3.0) falls", turns=(own(0, 10),))
+    assert (found["pause_share"], found["long_pause_rate"], found["pause_length"]) == (0.4, 6, 2)
+
+
+def test_with_audio_the_measured_pauses_count_and_not_the_marked():
+    assert markers(text="a (.) boy", turns=(own(2, 12),), pauses=PAUSES)["pause_count"] == 2

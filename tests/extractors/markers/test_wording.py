@@ -4,17 +4,18 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mockups import typed
 
 from pictale.extractors.markers.catalogue import MARKERS, measure
 from pictale.extractors.markers.wording import Wording
 from pictale.extractors.tokens import tokens
-from pictale.records import Transcript, Turn
+from pictale.records import Turn
 from pictale.spans import Span
 
 
 def markers(text, language="en"):
     """Those that have a value."""
-    values = measure(Transcript(language, text), None)
+    values = measure(typed(text, language), None)
     named = zip(MARKERS, values, strict=True)
     return {m.name.removeprefix("markers."): v for m, v in named if not math.isnan(v)}
 
@@ -50,7 +51,7 @@ def test_tokens_are_the_words_as_spoken(text, language, expected):
     ],
 )
 def test_content_words_are_dictionary_forms_without_the_grammar(text, language, expected):
-    assert Wording(text, language).lemmas() == tuple(expected.split())
+    assert Wording(typed(text, language)).lemmas() == tuple(expected.split())
 
 
 def test_ten_english_words_and_two_fillers():
@@ -139,7 +140,7 @@ def test_another_language_gets_only_what_is_sound_for_it(text, language, expecte
 
 @pytest.mark.parametrize("text", ["", " ... "])
 def test_a_transcript_without_words_has_no_values(text):
-    transcript = Transcript("en", text, turns=(Turn(0, 5, "participant"),))
+    transcript = typed(text, "en", turns=(Turn(0, 5, "participant"),))
     assert np.isnan(measure(transcript, Span(0, 5))).all()
 
 
@@ -152,7 +153,7 @@ def test_any_text_gives_possible_values(text, language):
     found = markers(text, language)
     assert all(0 <= value < math.inf for value in found.values())
     assert all(value <= 1 for name, value in found.items() if name.endswith("share"))
-    assert len(Wording(text, language).lemmas()) <= found.get("word_count", 0)
+    assert len(Wording(typed(text, language)).lemmas()) <= found.get("word_count", 0)
 
 
 @given(st.lists(st.sampled_from(["", " "]), min_size=9, max_size=9))
@@ -165,3 +166,21 @@ def test_spaces_in_mandarin_change_nothing(spaces):
 def test_the_fillers_of_real_speech_are_counted(shared_data):
     found = markers((shared_data / "fillers" / "cold_corpus.txt").read_text(encoding="utf-8"))
     assert found["filler_rate"] * found["word_count"] / 100 == pytest.approx(5)
+
+
+def test_coded_fillers_are_no_words():
+    found = markers("&-well the boy &-you_know takes &-like a &-eeto cookie.")
+    assert (found["word_count"], found["filler_rate"]) == (5, 80)
+
+
+@pytest.mark.parametrize(
+    ("digits", "words", "language"),
+    [
+        ("2 boys, the 3rd in 1999", "two boys, the third in nineteen ninety-nine", "en"),
+        ("1,000 or 2.5", "one thousand or two point five", "en"),
+        ("25个人", "二十五个人", "zh"),
+        ("1.000 ou 16", "mil ou dezasseis", "pt"),
+    ],
+)
+def test_a_number_counts_as_it_is_spoken(digits, words, language):
+    assert markers(digits, language) == markers(words, language)

@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import pytest
 
 from pictale.errors import RecordingError
@@ -42,13 +45,13 @@ def test_words_stay_as_spoken_and_codes_go(read, tier, text):
 def test_without_par_the_participant_speaks_most_and_is_not_the_investigator(read):
     transcript = read(".cha", DIALOGUE)
     assert (transcript.language, transcript.text) == ("zh", "a boy falls. water runs?")
-    assert transcript.turns == (
+    assert tuple(replace(turn, words=()) for turn in transcript.turns) == (
         Turn(0, 2, "interviewer"),
         Turn(2.5, 4, "participant"),
         Turn(None, None, "interviewer"),
         Turn(60, 62, "participant"),
     )
-    assert Word("falls", 3.5, 4, "participant") in transcript.words
+    assert Word("falls.", 3.5, 4, "participant") in transcript.words
     assert Word("water", None, None, "participant") in transcript.words
 
 
@@ -67,8 +70,8 @@ def test_the_way_it_was_saved_changes_nothing(read, text):
 
 def test_a_cut_keeps_its_own_words(read):
     assert read(".cha", DIALOGUE, 0, 30).text == "a boy falls."
-    assert read(".cha", DIALOGUE, 3.2, 30).text == "falls"
-    assert [word.text for word in read(".cha", DIALOGUE, 30).words] == ["water", "runs"]
+    assert read(".cha", DIALOGUE, 3.2, 30).text == "falls."
+    assert [word.text for word in read(".cha", DIALOGUE, 30).words] == ["water", "runs?"]
     with pytest.raises(RecordingError, match="no words in the cut"):
         read(".cha", DIALOGUE, 100, 200)
 
@@ -98,3 +101,55 @@ def test_talkbanks_test_files_are_read_unless_the_participant_has_no_words(read,
             reasons.append(str(error))
     assert (len(paths), len(reasons)) == (341, 30)
     assert all("holds no words" in reason for reason in reasons)
+
+
+def test_the_codes_say_what_each_word_is(read):
+    tier = (
+        "*PAR:\t&-you_know (..) <a &+g> [//] a boy [/] boy xxx [/] (1:02.5) fell (.) .\n*PAR:\toh ."
+    )
+    words = read(".cha", tier).words
+    assert [(x.text, x.kind) for x in words if x.kind != "word"] == [
+        ("you know", "filler"),
+        ("g", "fragment"),
+    ]
+    assert [x.retraced for x in words] == [False, True, True, False, True, False, False, False]
+    assert {x.text: x.pauses for x in words if x.pauses} == {
+        "a": ("(..)",),
+        "fell.": ("(1:02.5)",),
+        "oh.": ("(.)",),
+    }
+
+
+def test_an_excluded_utterance_is_left_out(read):
+    assert read(".cha", "*PAR:\tis it on ? [+ exc]\n*PAR:\ta boy . [+ gram]").text == "a boy."
+
+
+@pytest.mark.parametrize("mark", ["\x15", "•", ""])
+def test_times_are_times_without_their_marks_and_around_a_fragment(read, mark):
+    lines = "*PAR:\ta &+b boy . |100_900|\n%wor:\ta |100_200| boy |500_900| ."
+    (turn,) = read(".cha", lines.replace("|", mark)).turns
+    assert [(x.text, x.start) for x in turn.words] == [("a", 0.1), ("b", None), ("boy.", 0.5)]
+    assert (turn.start, turn.end) == (0.1, 0.9)
+
+
+def test_an_export_meets_the_rules_of_check(read, render):
+    typed = read(
+        ".txt", "Um, 2 b- boys (2.5) fall at 3 o'clock. Is <it a> [/] it a T-shirt?", language="en"
+    )
+    words = (replace(x, start=n, end=n + 1) for n, x in enumerate(typed.words))
+    words = (replace(x, kind="filler") if x.text == "Um," else x for x in words)
+    lines = re.sub(
+        r" \x15.*?\x15", "", render(typed.with_words(words), "cha", "visit 1/a b")[1]
+    ).split("\n")
+    assert "@Media:\ta b, audio" in lines
+    assert [line for line in lines if line[:1] in ("*", "%")] == [
+        "*PAR:\t&-Um , two &+b boys (2.5) fall at three o'clock .",
+        "%wor:\t&-Um two boys fall at three o'clock .",
+        "*PAR:\tIs <it a> [/] it a T-shirt ?",
+        "%wor:\tIs it a it a T-shirt ?",
+    ]
+
+
+def test_a_mandarin_export_has_spaces_between_words(read, render):
+    content = render(read(".txt", "男孩在拿25块饼干。他摔倒了吗？", language="zh"), "cha")[1]
+    assert "*PAR:\t男孩 在 拿 二十五 块 饼干 .\n*PAR:\t他 摔倒 了 吗 ?\n" in content

@@ -1,7 +1,7 @@
 import pytest
 
 from pictale.errors import RecordingError
-from pictale.records import Turn, Word
+from pictale.records import Word
 
 WORDS = [(0, 1, "sil"), (1, 1.5, "um"), (1.5, 2, "<noise>"), (2, 3, "男孩")]
 PHRASES = [(0, 1, ""), (1, 3, 'he says ""no"" [laughs]')]
@@ -34,7 +34,10 @@ def test_the_only_tier_of_words_is_the_participants(read, encoding):
 def test_tiers_named_for_people_give_turns(read):
     transcript = read(".TextGrid", grid(Doctor=[(0, 1, "go on")], Patient=PHRASES, Room=WORDS))
     assert transcript.text == 'he says "no"'
-    assert transcript.turns == (Turn(0, 1, "interviewer"), Turn(1, 3, "participant"))
+    assert [(x.start, x.speaker) for x in transcript.turns] == [
+        (0, "interviewer"),
+        (1, "participant"),
+    ]
     assert {word.start for word in transcript.words} == {None}
 
 
@@ -45,7 +48,7 @@ def test_a_cut_keeps_its_own_words(read):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        (grid(A=WORDS, B=PHRASES), r"several tiers .*\('A', 'B'\)"),
+        (grid(A=WORDS, B=PHRASES), "the speakers 'A', 'B', and it is unclear"),
         (grid(phones=WORDS), "no tier with words"),
         (grid(words=WORDS).rpartition("\n")[0], "is truncated"),
         (grid(words=WORDS).replace("1.5 2 ", "1.5 "), "damaged at line 10"),
@@ -69,3 +72,9 @@ def test_public_textgrids_are_read_unless_their_tiers_are_unclear(read, shared_d
     assert refused == {"bobby_phones", "textgrid_to_merge", "all_tiers_have_the_same_name"}
     assert len({text for name, text in texts.items() if name.startswith("mary")}) == 1
     assert not any("<" in text for text in texts.values())
+
+
+def test_the_manifest_can_name_the_participants_tier(read):
+    transcript = read(".TextGrid", grid(A=WORDS, B=PHRASES), transcript_speaker="b")
+    assert transcript.text == 'he says "no"'
+    assert "interviewer" in {word.speaker for word in transcript.words}

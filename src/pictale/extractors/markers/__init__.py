@@ -15,14 +15,14 @@ _USUAL_SHARE = 0.25
 
 
 class Markers(Extractor):
-    name, needs = "markers", ("words",)
+    name, needs, version = "markers", ("words",), 2
     columns = tuple(each.name for each in MARKERS)
-    libraries = (*LIBRARIES, "wordfreq", "simplemma")
+    libraries = (*LIBRARIES, "wordfreq", "simplemma", "num2words", "cn2an")
     markers = (*MARKERS, CONTENT_MARKER)
 
     def extract(self, description: Description) -> Feature:
         transcript = description.transcript
-        content_words = Wording(transcript.text, transcript.language).lemmas()
+        content_words = Wording(transcript).lemmas()
         return Feature(measure(transcript, description.span), content_words)
 
     def fit(self, rows: FeatureRows, people: Sequence[int]) -> dict[str, list[str]]:

@@ -85,7 +85,7 @@ _FORMULAS: dict[Marker, Callable[[Timing, Wording], float]] = {
         "markers.restart_rate",
         "Restarts",
         _PER_HUNDRED,
-        "Words that are broken off and begun again, as in “coo- cookie”.",
+        "Words that are broken off, as in “coo- cookie”.",
     ): lambda time, text: text.restart_rate(),
     Marker(
         "markers.doubt_rate",
@@ -160,7 +160,7 @@ def measure(transcript: Transcript, window: Span | None) -> NDArray[np.float64]:
 
     `window` is the recording's stretch of its audio file, and None if there is no audio.
     """
-    text = Wording(transcript.text, transcript.language)
+    text = Wording(transcript)
     if not text.words and not text.fillers:
         return np.full(len(MARKERS), np.nan)
     time = timing_of(transcript, window)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 class Lexicon:
     """What is known of one language's words."""
 
-    filler: re.Pattern[str]
     pronouns: frozenset[str]
     """Personal, possessive, demonstrative and indefinite."""
     function_words: frozenset[str]
@@ -59,7 +58,6 @@ _MANDARIN_GRAMMAR = _words("""
 
 LEXICONS: dict[str | None, Lexicon] = {
     "en": Lexicon(
-        filler=re.compile(r"u+h+m*|u+m+|e+r+m*|[ae]+h+|m*h+m+|mm+"),
         pronouns=_ENGLISH_PRONOUNS,
         function_words=_ENGLISH_PRONOUNS | _ENGLISH_GRAMMAR,
         vague_words=_words("""
@@ -75,7 +73,6 @@ LEXICONS: dict[str | None, Lexicon] = {
     ),
     "zh": Lexicon(
         # 啊, 这个 and 那个 fill pauses too, but text alone cannot tell that from their other uses.
-        filler=re.compile(r"[嗯呃额唔欸诶]+|u+h+m*|u+m+|e+m+"),
         pronouns=_MANDARIN_PRONOUNS,
         function_words=_MANDARIN_PRONOUNS | _MANDARIN_GRAMMAR,
         vague_words=_words("东西 玩意 玩意儿 什么 什么的 啥 之类 某个 某些"),

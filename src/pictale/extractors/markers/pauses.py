@@ -7,6 +7,8 @@ from itertools import groupby
 from statistics import stdev
 
 from pictale.extractors.markers.wording import mean, ratio
+from pictale.io.transcripts.notation import pause_seconds
+from pictale.io.transcripts.turns import by_speaker, span_of
 from pictale.records import Speaker, Transcript, Turn, Word
 from pictale.spans import Span, Spans, merged, total, within, without
 
@@ -24,7 +26,7 @@ class Timing:
     """With their pauses, and without the interviewer's turns or the silence around those."""
     latency: float = math.nan
     pauses: tuple[float, ...] | None = None
-    """None if no pause is known, which is not to say that there was none."""
+    """None if no pause is known, which is not to say that there was none. NaN is an untimed one."""
     runs: float = math.nan
     """How many stretches of speech the pauses and the interviewer divide it into."""
 
@@ -35,39 +37,56 @@ class Timing:
         return math.nan if self.pauses is None else sum(self.pauses)
 
     def pause_count(self, shortest: float = 0.0) -> float:
-        return math.nan if self.pauses is None else sum(p >= shortest for p in self.pauses)
+        if self.pauses is None or (shortest and math.isnan(self.paused())):
+            return math.nan
+        return sum(not pause < shortest for pause in self.pauses)
 
     def pause_mean(self) -> float:
         return mean(self.pauses or ())
 
     def pause_deviation(self) -> float:
-        return stdev(self.pauses) if self.pauses and len(self.pauses) > 1 else math.nan
+        return (
+            stdev(self.pauses)
+            if self.pauses and self.pauses[1:] and self.paused() >= 0
+            else math.nan
+        )
 
 
 def timing_of(transcript: Transcript, window: Span | None) -> Timing:
     """What the times of the words, or else of the turns, tell."""
     said = _finest_times(transcript)
     placed = _placed(said, window or _ALL_TIME)
-    if placed is None:
-        return Timing()
-    prompts = merged(_spans([*placed, *transcript.turns], "interviewer"))
-    speech = without(_spans(placed, "participant"), [*prompts, *transcript.pauses])
-    floor = _floor(speech, prompts)
+    prompts = merged(_spans([*(placed or ()), *transcript.turns], "interviewer"))
+    speech = without(_spans(placed or (), "participant"), [*prompts, *transcript.pauses])
+    floor, marked = _floor(speech, prompts), _marked(transcript)
     if not floor:
-        return Timing()
+        floors = sum(run[0].speaker == "participant" for run in by_speaker(transcript.turns))
+        return Timing(pauses=marked, runs=floors + len(marked)) if marked else Timing()
     latency = _latency(floor[0].start, prompts, window) if _opens_timed(said) else math.nan
     if window is None and not transcript.pauses:
-        return Timing(total(floor), latency)
+        return Timing(total(floor), latency, marked or None, len(floor) + (len(marked) or math.nan))
     pauses = within(transcript.pauses, floor)
     # Times are given to the millisecond, and 4.1 - 2.1 falls just short of 2.
     lengths = tuple(round(pause.duration, 6) for pause in pauses)
     return Timing(total(floor), latency, lengths, len(floor) + len(pauses))
 
 
+def _marked(transcript: Transcript) -> tuple[float, ...]:
+    """The lengths of the pauses that a transcriber marked."""
+    marks = (mark for x in transcript.words if x.speaker == "participant" for mark in x.pauses)
+    return tuple(pause_seconds(mark) for mark in marks)
+
+
 def _finest_times(transcript: Transcript) -> _Said:
-    if transcript.words and all(map(_is_timed, transcript.words)):
-        return transcript.words
-    return transcript.turns or transcript.words or [Turn(None, None, "participant")]
+    """A turn's words if any has times, with those that have none placed inside the turn."""
+    has_word_times = any(map(_is_timed, transcript.words))
+    said: list[Word | Turn] = []
+    for turn in transcript.turns:
+        if any(map(_is_timed, turn.words)):
+            said += _placed(turn.words, span_of(turn) or _ALL_TIME) or turn.words
+        elif turn.words or not has_word_times:
+            said.append(turn)
+    return said
 
 
 def _placed(said: _Said, window: Span) -> _Said | None:

@@ -1,13 +1,17 @@
 """What the participant's words show. NaN is what cannot be measured in their language."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from statistics import fmean
 
 from pictale.extractors.markers import vocabulary
 from pictale.extractors.markers.lexicons import LEXICONS, Lexicon
-from pictale.extractors.tokens import is_unspaced_character, mandarin_syllables, sentences
+from pictale.extractors.tokens import is_unspaced_character, mandarin_syllables, tokens
+from pictale.records import Transcript, Word
+from pictale.text.fillers import has_fillers
+from pictale.text.numbers import spelt_out
+from pictale.text.words import join
 
 TTR_WINDOW = 25
 """Short enough for a description of two or three sentences."""
@@ -29,13 +33,14 @@ def mean(values: Sequence[float]) -> float:
 class Wording:
     """The participant's words, with the fillers set apart."""
 
-    def __init__(self, text: str, language: str | None) -> None:
-        self._language = language
+    def __init__(self, transcript: Transcript) -> None:
+        self._language = language = transcript.language
         self._lexicon = LEXICONS.get(language)
-        spoken = sentences(text, language)
-        self._sentences = [[word for word in each if not self._is_filler(word)] for each in spoken]
+        spoken = transcript.utterances
+        self._coded = [list(_tokens(each, language)) for each in spoken]
+        self._sentences = [[word for word, _ in each] for each in self._coded]
         self.words = [word for sentence in self._sentences for word in sentence]
-        self.fillers = sum(map(len, spoken)) - len(self.words)
+        self.fillers = sum(word.kind == "filler" for each in spoken for word in each)
         self._content = [self._bare(word) for word in self.words if not self._is_function(word)]
 
     @property
@@ -51,7 +56,7 @@ class Wording:
         return tuple(lemma for lemma in lemmas if not self._is_function(lemma))
 
     def filler_rate(self) -> float:
-        return self._rate(self.fillers) if self._lexicon else math.nan
+        return self._rate(self.fillers) if has_fillers(self._language) else math.nan
 
     def repetition_rate(self) -> float:
         if not self._has_whole_words():
@@ -61,8 +66,12 @@ class Wording:
     def restart_rate(self) -> float:
         if not vocabulary.has_word_frequencies(self._language):
             return math.nan
-        pairs = (pair for sentence in self._sentences for pair in pairwise(sentence))
-        return self._rate(sum(self._is_restart(*pair) for pair in pairs))
+        marked = sum(is_fragment for each in self._coded for _, is_fragment in each)
+        pairs = (pair for each in self._coded for pair in pairwise(each))
+        unmarked = sum(
+            self._is_restart(a, b) for (a, is_fragment), (b, _) in pairs if not is_fragment
+        )
+        return self._rate(marked + unmarked)
 
     def doubt_rate(self) -> float:
         if self._lexicon is None:
@@ -110,9 +119,6 @@ class Wording:
     def _bare(self, word: str) -> str:
         return self._lexicon.clitic.sub("", word) if self._lexicon else word
 
-    def _is_filler(self, word: str) -> bool:
-        return bool(self._lexicon and self._lexicon.filler.fullmatch(word))
-
     def _is_function(self, word: str) -> bool:
         if self._lexicon:
             return self._bare(word) in self._lexicon.function_words
@@ -121,6 +127,17 @@ class Wording:
     def _is_restart(self, word: str, following: str) -> bool:
         # Function words open many others by chance, as in "the theatre".
         return word != following and following.startswith(word) and not self._is_function(word)
+
+
+def _tokens(utterance: Sequence[Word], language: str | None) -> Iterator[tuple[str, bool]]:
+    """Without the fillers, and each with whether it ends a fragment."""
+    # Mandarin is segmented anew, but not across a filler, a fragment or a retracing.
+    for (kind, *_), run in groupby(
+        utterance, lambda x: (x.kind, x.retraced, x.kind == "word" or id(x))
+    ):
+        if kind != "filler":
+            said = tokens(spelt_out(join(word.text for word in run), language), language)
+            yield from ((x, kind == "fragment" and n == len(said)) for n, x in enumerate(said, 1))
 
 
 def _repetitions(words: Sequence[str]) -> int:

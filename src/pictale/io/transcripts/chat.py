@@ -1,29 +1,35 @@
 """TalkBank's CHAT. Of the dependent tiers only `%wor` is read, so no other can stop us."""
 
 import re
+import textwrap
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate, pairwise
 
 from pictale.errors import InputError
-from pictale.io.transcripts.chat_words import coded, spoken, words_of
-from pictale.io.transcripts.utterances import (
-    FormatError,
-    Utterance,
-    assemble,
-    extent,
-    span_of,
-    turn_over,
-    utterances_of,
-    within,
-)
+from pictale.io.files import file_name
+from pictale.io.transcripts.chat_words import coded, spoken
+from pictale.io.transcripts.copies import checksum, disagreement, say_the_same, timed_like
+from pictale.io.transcripts.notation import encoded
+from pictale.io.transcripts.speakers import is_named
+from pictale.io.transcripts.turns import FormatError, extent, sentences, span_of, turn_at
 from pictale.languages import language_code, three_letter_code
 from pictale.records import Recording, Speaker, Transcript, Turn, Word
 from pictale.spans import Span
+from pictale.text.words import letters
 
 _OPENING = re.compile(r"(\*[^\s:]+|%[^\s:]+|@[^:\t]+)(?::|$)(.*)", re.DOTALL)
-_BULLET = re.compile(r'[\x15•](?:%\w+:"[^"\x15•]*"_)?(\d{1,9})_(\d{1,9})-?[\x15•]')
+_BULLET = re.compile(
+    r'(?:[\x15•·](?:%\w+:"[^"\x15•]*"_)?|(?<![^\s.?!\]]))(\d{1,9})_(\d{1,9})-?(?:[\x15•·]|(?!\S))'
+)
+"""Editors and mail often lose the marks around it."""
+_EXCLUDED = re.compile(r"\[\+ ?exc\]", re.IGNORECASE)
+_CHECKSUMS = "pictale checksums"
+"""Opens a comment that shows whether a `%wor` tier is still as it was written."""
 _CODES: dict[Speaker, str] = {"participant": "PAR", "interviewer": "INV"}
 
 
@@ -78,18 +84,23 @@ class _Chat:
         counts: Counter[str] = Counter()
         for line in self.lines:
             if not line.code.startswith("INV") and roles.get(line.code) != "INVESTIGATOR":
-                counts[line.code] += len(words_of(spoken(line.main)))
+                counts[line.code] += len(spoken(line.main, "participant"))
         return max(counts, key=counts.__getitem__, default=None)
 
 
 def parse(text: str, recording: Recording) -> Transcript:
     file = _read(text)
-    participant = file.participant
+    named = recording.transcript_speaker and [
+        x.code for x in file.lines if is_named(x.code, recording)
+    ]
+    participant = named[0] if named else file.participant
     lines = [line for line in file.lines if recording.task in (None, line.task)]
     if recording.task and not lines:
         raise FormatError(f"has no task named {recording.task}")
-    said = [_utterance(line, participant) for line in lines]
-    return assemble(said if recording.task else within(said, recording.audio), file.language)
+    ours = [each.split() for each in file.header("@comment") if each.startswith(_CHECKSUMS)]
+    checksums = {each for comment in ours for each in comment}
+    kept = (line for line in lines if not _EXCLUDED.search(line.main))
+    return Transcript(file.language, tuple(_said(x, participant, checksums) for x in kept))
 
 
 def session(text: str) -> Session:
@@ -109,20 +120,22 @@ def session(text: str) -> Session:
     return Session(file.language, years or None, sex or None, group or None, mmse or None, tasks)
 
 
-def render(transcript: Transcript, name: str) -> str:
-    said = utterances_of(transcript)
+def render(transcript: Transcript, recording: Recording) -> str:
+    said = sentences(_with_measured_pauses(transcript).turns)
     language = three_letter_code(transcript.language)
     cast = {"PAR": "Participant"}
-    if any(each.turn.speaker == "interviewer" for each in said):
+    if any(turn.speaker == "interviewer" for turn in said):
         cast["INV"] = "Investigator"
     lines = ["@UTF8", "@Begin", f"@Languages:\t{language}"]
     lines.append("@Participants:\t" + ", ".join(f"{code} {role}" for code, role in cast.items()))
     lines += [f"@ID:\t{language}|pictale|{code}|||||{role}|||" for code, role in cast.items()]
-    if extent(each.turn for each in said):
-        media = re.sub(r"[\s,]", "_", name.rpartition("/")[2])
-        lines.append(f"@Media:\t{media}, audio")
-    lines += [line for each in said for line in _tiers(each)]
-    return "\n".join([*lines, "@End", ""])
+    if extent(said):
+        lines.append(f"@Media:\t{file_name(recording.name).rpartition('/')[2]}, audio")
+    tiers = [line for turn in said for line in _tiers(turn, transcript.language)]
+    timed = (_timed_words(x[5:], "participant") for x in tiers if x.startswith("%wor:"))
+    if checksums := " ".join(sorted(set(map(_checksum, timed)))):
+        lines.append("@Comment:\t" + "\n\t".join(textwrap.wrap(f"{_CHECKSUMS} {checksums}")))
+    return "\n".join([*lines, *tiers, "@End", ""])
 
 
 def _read(text: str) -> _Chat:
@@ -160,44 +173,92 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
 
 def _turn(line: _Tier, participant: str | None) -> Turn:
     spans = filter(None, (_span(*bullet) for bullet in _BULLET.findall(line.main)))
-    return turn_over(spans, "participant" if line.code == participant else "interviewer")
+    return turn_at(extent(spans), "participant" if line.code == participant else "interviewer")
 
 
 def _span(start: str, end: str) -> Span | None:
     return Span(int(start) / 1000, int(end) / 1000) if int(start) <= int(end) else None
 
 
-def _utterance(line: _Tier, participant: str | None) -> Utterance:
+def _said(line: _Tier, participant: str | None, checksums: Collection[str]) -> Turn:
+    """The main tier has the words. `%wor` only times those that it has too, and no fragments."""
     turn = _turn(line, participant)
-    text = spoken(_BULLET.sub(" ", line.main))
-    said = words_of(text)
-    timed = list(_timed_words(line.word_times, turn.speaker))
-    if [word.text for word in timed] == said:
-        return Utterance(turn, tuple(timed), text)
-    return Utterance(turn, tuple(Word(word, None, None, turn.speaker) for word in said), text)
+    words = spoken(_BULLET.sub(" ", line.main), turn.speaker)
+    if timed := _timed_words(line.word_times, turn.speaker):
+        whole = [word for word in words if word.kind != "fragment"]
+        if checksums and _checksum(timed) not in checksums and not say_the_same(whole, timed):
+            advice = "Correct the main tier alone, or make the two agree"
+            raise disagreement({f"*{line.code}": whole, "its %wor": timed}, advice)
+        words = [word for word, _ in timed_like(words, timed)]
+    return replace(turn, words=tuple(words))
 
 
-def _timed_words(tier: str, speaker: Speaker) -> Iterator[Word]:
+def _checksum(words: Sequence[Word]) -> str:
+    return checksum(letters("".join(word.text for word in words)))
+
+
+def _timed_words(tier: str, speaker: Speaker) -> list[Word]:
     parts = [*_BULLET.split(tier), "1", "0"]  # What follows the last bullet has no times.
+    timed: list[Word] = []
     for text, start, end in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        words, span = words_of(spoken(text)), _span(start, end)
-        for index, word in enumerate(words, start=1):
-            if span and index == len(words):
-                yield Word(word, span.start, span.end, speaker)
-            else:
-                yield Word(word, None, None, speaker)
+        words = [word for word in spoken(text, speaker) if word.text] if letters(text) else []
+        if words and (span := _span(start, end)):
+            words[-1] = replace(words[-1], start=span.start, end=span.end)
+        timed += words
+    return timed
 
 
-def _tiers(utterance: Utterance) -> Iterator[str]:
-    words = [(coded(word.text), word) for word in utterance.words if coded(word.text)]
-    end = "?" if utterance.text.endswith(("?", "？")) else "."
-    main = [code + (" ," if word.text.endswith((",", "，")) else "") for code, word in words]
-    line = " ".join(main).removesuffix(" ,") or "xxx"
-    yield f"*{_CODES[utterance.turn.speaker]}:\t{line} {end}{_bullet(utterance.turn)}"
-    if any(span_of(word) for _, word in words):
-        yield f"%wor:\t{' '.join(code + _bullet(word) for code, word in words)} {end}"
+def _with_measured_pauses(transcript: Transcript) -> Transcript:
+    """Each pause inside the participant's floor, marked on the word that follows it."""
+    words, pauses = list(transcript.words), sorted(transcript.pauses, key=lambda x: x.start)
+    if not pauses or not all(map(span_of, words)):
+        return transcript
+    middles = [pause.start + pause.duration / 2 for pause in pauses]
+    at, last = 0, None
+    for turn in transcript.turns:
+        last = last if turn.speaker == "participant" else None
+        for word in turn.words:
+            if turn.speaker == "participant":
+                first, stop = (bisect(middles, time or 0.0) for time in (last, word.start))
+                between: list[Span] = pauses[first:stop] if last is not None else []
+                words[at] = replace(word, pauses=tuple(map(_mark, between)))
+                last = word.start
+            at += 1
+    return transcript.with_words(words)
 
 
-def _bullet(item: Word | Turn) -> str:
-    span = span_of(item)
+def _mark(pause: Span) -> str:
+    minutes, seconds = divmod(round(pause.duration, 3), 60)
+    return f"({minutes:.0f}:{seconds:06.3f})" if minutes else f"({round(seconds, 3)})"
+
+
+def _tiers(turn: Turn, language: str | None) -> Iterator[str]:
+    """A line for each utterance. Where only the turn has times, they share them out by length."""
+    utterances = [[x for x in each if coded(x, language)] for each in turn.utterances]
+    utterances = list(filter(None, utterances)) or [[]]
+    for words, span in zip(utterances, _shares(turn, utterances), strict=True):
+        last = words[-1].text[-3:] if words else ""
+        end = "?" if {*"?？؟"} & {*last} else "!" if {*"!！"} & {*last} else "."
+        line = " ".join(encoded(words, partial(_with_comma, language))).removesuffix(" ,")
+        yield f"*{_CODES[turn.speaker]}:\t{line or 'xxx'} {end}{_bullet(span)}"
+        whole = [word for word in words if word.kind != "fragment"]
+        if extent(whole):
+            timed = (coded(word, language) + _bullet(span_of(word)) for word in whole)
+            yield f"%wor:\t{' '.join(timed)} {end}"
+
+
+def _shares(turn: Turn, utterances: Sequence[Sequence[Word]]) -> list[Span | None]:
+    if (span := span_of(turn)) is None or len(utterances) == 1:
+        return [span] * len(utterances)
+    sizes = [0, *accumulate(map(len, utterances))]
+    edges = [span.start + span.duration * size / sizes[-1] for size in sizes]
+    return [Span(*pair) for pair in pairwise(edges)]
+
+
+def _with_comma(language: str | None, word: Word) -> str:
+    has_comma = word.text.endswith((",", "，")) and not word.retraced
+    return coded(word, language) + (" ," if has_comma else "")
+
+
+def _bullet(span: Span | None) -> str:
     return f" \x15{round(span.start * 1000)}_{round(span.end * 1000)}\x15" if span else ""

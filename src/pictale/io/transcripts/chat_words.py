@@ -2,43 +2,55 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
-from pictale.io.transcripts import prose
+from pictale.io.transcripts.notation import PAUSE, RETRACING, decoded
+from pictale.records import Speaker, Word
+from pictale.text.numbers import spelt_out
+from pictale.text.words import letters, split, tidy
 
 _REPEATED = re.compile(r"(<[^<>]*>|(?<!\S)[^\s<>\[\]]+) *\[x ?(\d\d?)\]")
 """`no [x 3]` stands for "no no no"."""
-_CODES = re.compile(r"\[[^\[\]]*\]|\x15[^\x15]*\x15|\([\d.:]+\)|[<>‹›〔〕]")
 _UNSPOKEN = re.compile(r"&[=*{}].*|0(?:[*=]?[^\W\d].*)?|xxx?|yyy?|www", re.IGNORECASE)
 """Events, another speaker's aside, omitted words, and speech that was not transcribed."""
 _MARKS = ".?!,。？！，"
 _NOT_IN_WORD = re.compile(r"[ːˈˌ⁰¹²³⁴-⁹]|(?<!\d)[:,]|[:,](?!\d)")
-_FILLERS = {"uh", "um", "er", "erm", "uhm", "嗯", "呃"}
+_CODES = re.compile(rf"(?!{RETRACING})\[[^\[\]]*\]|\x15[^\x15]*\x15|[‹›〔〕]")
+_TOKEN = re.compile(rf"{RETRACING}|{PAUSE}|\+<|[<>]|[^\s<>]+")
+_LONGEST_WORD = 4
+"""More Chinese characters than this without a space are a phrase."""
 
 
-def spoken(tier: str) -> str:
-    """The text of a main tier: fillers, fragments and repetitions stay, and the codes go."""
+def spoken(tier: str, speaker: Speaker) -> list[Word]:
+    """The words of a main tier: fillers, fragments and repetitions stay, and other codes go."""
     tier = re.sub(r"[⌈⌉⌊⌋]\d?", "", tier)  # Overlaps are numbered, even inside a word.
-    tier = _REPEATED.sub(lambda match: f" {match[1]} " * int(match[2]), tier)
-    said: list[str] = []
-    for token in _CODES.sub(" ", prose.tidy(tier)).split():
-        if not token.startswith("+") and (words := _uncoded(token)):
-            said.append(words)
-        if token[-1] in _MARKS and said and said[-1][-1] not in _MARKS:
-            said[-1] += token[-1]
-    return " ".join(said)
+    tier = _REPEATED.sub(lambda x: " [/] ".join([x[1]] * int(x[2])), tier)
+    tokens = _TOKEN.findall(_CODES.sub(" ", tidy(tier).replace("[", " [")))
+    return decoded((each for token in tokens for each in _plain(token)), speaker)
 
 
-def words_of(text: str) -> list[str]:
-    """The words of what `spoken` gives, without its punctuation."""
-    return [word.rstrip(_MARKS) for word in prose.split(text)]
-
-
-def coded(word: str) -> str:
-    """A word as the main tier takes it, which is without punctuation."""
-    bare = "_".join(_letters(prose.tidy(word)).split())
-    if bare.lower() in _FILLERS:
-        return f"&-{bare}"
+def coded(word: Word, language: str | None) -> str:
+    """A word as the main tier takes it: without punctuation, and with numbers spelt out."""
+    apart = re.sub(r"[\s.,:;/&=…—]", "_", spelt_out(tidy(word.text), language))
+    bare = "_".join(_letters(apart).split())
+    if bare and word.kind != "word":
+        return f"&{'-' if word.kind == 'filler' else '+'}{bare}"
     return f"{bare}@n" if _UNSPOKEN.fullmatch(bare) else bare
+
+
+def _plain(token: str) -> Iterator[str]:
+    """A token as any typed text would have it."""
+    if re.fullmatch(rf"{RETRACING}|{PAUSE}|[<>]", token):
+        yield token
+        return
+    if not token.startswith("+") and letters(token):
+        word = _uncoded(token)
+        if sum(character >= "\u3040" for character in word) > _LONGEST_WORD:
+            yield from split(token)
+            return
+        yield token[:2] + word if word and token.startswith(("&-", "&+")) else word
+    if token[-1] in _MARKS:
+        yield token[-1]
 
 
 def _uncoded(token: str) -> str:
@@ -57,4 +69,4 @@ def _letters(word: str) -> str:
         if unicodedata.category(character)[0] in "LMN" or character in "+_'-·.,:"
     )
     parts = (part.strip("-.·") for part in _NOT_IN_WORD.sub("", kept).split())
-    return " ".join(filter(prose.is_word, parts))
+    return " ".join(filter(letters, parts))

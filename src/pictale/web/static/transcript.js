@@ -2,6 +2,7 @@
 
 const OTHER = { participant: "interviewer", interviewer: "participant" };
 const SHOWN_PAUSE = 0.5;
+const UNTIMED = { start: null, end: null };
 
 export class Transcript {
   /** The turn and the word that the next edit applies to. */
@@ -37,14 +38,23 @@ export class Transcript {
     return this.turn.words[this.cursor.word];
   }
 
-  /** The times of the word at the cursor, or else of its turn. They may be null. */
+  /** The times of the word at the cursor, or else of the gap in which it lies. They may be null. */
   get span() {
-    return this.word?.start == null ? this.turn : this.word;
+    const { words, start, end } = this.turn;
+    if (this.word?.start != null) return this.word;
+    const before = words.slice(0, this.cursor.word).findLast(isTimed);
+    const after = words.slice(this.cursor.word).find(isTimed);
+    const gap = { start: before?.end ?? start, end: after?.start ?? end };
+    return gap.start === null || gap.end === null ? UNTIMED : gap;
   }
 
   get #places() {
     return this.turns.flatMap((each, turn) =>
-      (each.words.length ? each.words : [each]).map(({ end }, word) => ({ turn, word, end: end ?? each.end })),
+      (each.words.length ? each.words : [each]).map(({ end }, word) => ({
+        turn,
+        word,
+        end: end ?? each.words.slice(word).find(isTimed)?.start ?? each.end,
+      })),
     );
   }
 
@@ -62,14 +72,13 @@ export class Transcript {
     this.cursor = this.#places.find((each) => each.end > seconds) ?? this.cursor;
   }
 
-  /** Puts any number of words in place of the one at the cursor. They share its time evenly. */
+  /** Puts any number of words in place of the one at the cursor. Several are left to be aligned to the audio. */
   rewrite(text) {
     const texts = text.split(/\s+/).filter(Boolean);
     if (texts.join(" ") === (this.word?.text ?? "")) return;
     this.#remember();
-    const { start, end } = this.word ?? this.turn;
-    const time = (index) => (start === null ? null : Math.round(1000 * (start + ((end - start) * index) / texts.length)) / 1000);
-    const words = texts.map((text, index) => ({ text, start: time(index), end: time(index + 1) }));
+    const { start, end } = (texts.length === 1 && this.word) || UNTIMED;
+    const words = texts.map((text) => ({ text, start, end }));
     this.turn.words.splice(this.cursor.word, 1, ...words);
     const word = Math.min(this.cursor.word + Math.max(words.length - 1, 0), Math.max(this.turn.words.length - 1, 0));
     this.cursor = { turn: this.cursor.turn, word };
@@ -80,16 +89,16 @@ export class Transcript {
     this.turn.speaker = OTHER[this.turn.speaker];
   }
 
-  /** Begins a new turn at the cursor. Words without times leave both halves without. */
+  /** Begins a new turn at the cursor. Between two words without times, both halves are left without. */
   split() {
     if (!this.cursor.word) return;
     this.#remember();
     const first = this.turn;
     const words = first.words.splice(this.cursor.word);
-    const isTimed = [first.start, first.words.at(-1).end, words[0].start].every((time) => time !== null);
-    const untimed = { start: null, end: null };
-    const second = { speaker: first.speaker, words, ...(isTimed ? { start: words[0].start, end: Math.max(first.end, words[0].start) } : untimed) };
-    Object.assign(first, isTimed ? { end: Math.max(first.start, first.words.at(-1).end) } : untimed);
+    const [end, start] = [first.words.at(-1).end ?? words[0].start, words[0].start ?? first.words.at(-1).end];
+    const isKnown = first.start !== null && start !== null;
+    const second = { speaker: first.speaker, words, ...(isKnown ? { start, end: Math.max(first.end, start) } : UNTIMED) };
+    Object.assign(first, isKnown ? { end: Math.max(first.start, end) } : UNTIMED);
     this.turns.splice(this.cursor.turn + 1, 0, second);
     this.moveByTurns(1);
   }
@@ -107,6 +116,8 @@ export class Transcript {
     this.#history.push({ ...this.content, cursor: this.cursor });
   }
 }
+
+const isTimed = (word) => word.start !== null;
 
 function gaps(turns) {
   return turns

@@ -3,10 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import accumulate, pairwise
-
-from pictale.records import Transcript
 
 _PARTICLE = re.compile("(?<![显土名原巨编专卓昭论合])著(?![名作称述者])")
 """Taiwan writes the particle 着 as 著, which Simplified keeps for "to write" and "notable"."""
@@ -23,12 +20,6 @@ def simplified_words(words: Sequence[str]) -> list[str]:
     if len(whole) != ends[-1]:
         return [simplified(word) for word in words]
     return [whole[start:end] for start, end in pairwise(ends)]
-
-
-def in_simplified(transcript: Transcript) -> Transcript:
-    texts = simplified_words([word.text for word in transcript.words])
-    words = (replace(word, text=text) for word, text in zip(transcript.words, texts, strict=True))
-    return replace(transcript, text=simplified(transcript.text), words=tuple(words))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-from pictale.transcription.script import simplified, simplified_words
+from pictale.text.script import simplified, simplified_words
 
 
 def test_both_scripts_come_to_the_same_text():

@@ -1,0 +1,1 @@
+"""Written speech: its words, their script, its fillers and its numbers."""

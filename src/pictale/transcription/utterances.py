@@ -1,0 +1,71 @@
+"""From the pieces that Whisper writes to whole words, in utterances and turns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from pictale.io.transcripts.copies import timed_like
+from pictale.io.transcripts.notation import read_words
+from pictale.io.transcripts.turns import assemble, dealt
+from pictale.records import Speaker, Transcript, Turn, Word
+from pictale.spans import shifted
+from pictale.text.words import ends_sentence, looks_chinese
+from pictale.transcription.decoding import Hypothesis
+from pictale.transcription.pauses import SHORTEST_PAUSE
+
+_RUN_ON = 25
+"""Words. A longer sentence is taken for several whose full stops Whisper left out."""
+_BREAK = 0.6
+"""Seconds of silence that then end an utterance."""
+
+
+def as_transcript(
+    hypotheses: Mapping[Speaker, Hypothesis],
+    language: str | None,
+    offset: float,
+    floors: Sequence[Turn],
+) -> Transcript:
+    """Of a clip that starts `offset` seconds into its file."""
+    words = (x for who, each in hypotheses.items() for x in _words(each, who, offset))
+    turns = assemble(dealt(sorted(words, key=lambda word: word.start or 0.0), floors))
+    return Transcript(
+        language,
+        tuple(replace(x, words=tuple(_with_breaks(x))) for x in turns),
+        flags=shifted(sum(hypotheses.values(), Hypothesis()).flags, offset),
+    )
+
+
+def _words(hypothesis: Hypothesis, speaker: Speaker, offset: float) -> Iterator[Word]:
+    """A piece such as the `'clock` of `o'clock` has no space before it. Nor has any in Mandarin,
+    where a pause too ends a word.
+    """
+    spans = shifted((piece.span for piece in hypothesis.words), offset)
+    pieces = [
+        Word(x.text, s.start, s.end, speaker) for x, s in zip(hypothesis.words, spans, strict=True)
+    ]
+    text = "".join(
+        f" {piece.text}"
+        if _silence(last, piece) >= SHORTEST_PAUSE and looks_chinese(piece.text)
+        else piece.text
+        for last, piece in pairwise(pieces[:1] + pieces)
+    )
+    said = [word for word in read_words(text, speaker) if word.text]
+    for word, at in timed_like(said, pieces):
+        timed = pieces[at] if word.start is None else word
+        yield replace(word, start=timed.start, end=timed.end)
+
+
+def _with_breaks(turn: Turn) -> Iterator[Word]:
+    for words in turn.utterances:
+        runs_on = len(words) > _RUN_ON or not ends_sentence(words[-1].text)
+        for word, following in pairwise(words):
+            yield (
+                replace(word, final=True)
+                if runs_on and _silence(word, following) >= _BREAK
+                else word
+            )
+        yield words[-1]
+
+
+def _silence(word: Word, following: Word) -> float:
+    return (following.start or 0.0) - (word.end or 0.0)

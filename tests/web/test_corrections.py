@@ -66,8 +66,7 @@ def test_a_supplied_transcript_is_kept_and_still_named(serve, study, rows):
 
 def test_a_remark_that_is_typed_in_the_editor_is_no_word(serve, study):
     client = serve(study)
-    path = f"/api/recordings/{client.key('MCI-anna')}/transcript"
-    proof = client.ok("GET", path)
+    path, proof = opened(client)
     typed = [{"text": text, "start": None, "end": None} for text in ("[clears", "throat]", "oh")]
     proof["turns"][1]["words"][1:1] = typed
     client.ok("PUT", path, proof)

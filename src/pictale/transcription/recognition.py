@@ -27,7 +27,7 @@ from pictale.transcription.word_times import needs_whisper, with_word_times
 _VERSION = 4
 """Raise it whenever the same speech would give other words or times."""
 _QUICK_ALIGNER = "openai/whisper-base"
-"""It aligns English and Mandarin as exactly as the default model, in a tenth of the time."""
+"""It aligns English and Mandarin about as exactly as the default model, and much faster."""
 
 
 def recognize(

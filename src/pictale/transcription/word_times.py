@@ -18,7 +18,8 @@ MISMATCH = "transcript_mismatch"
 _LEAST_LIKENESS = 0.6
 """Other words, even about the same picture, are under 0.5 alike, and the right ones 0.8 or more."""
 _ENOUGH_WORDS = 10
-_LEAST_INSIDE, _MOST_ASTRAY = 0.8, 0.4
+_LEAST_INSIDE, _MOST_ASTRAY = 0.8, 0.2
+"""Shares of time. The right words cover under a tenth of the silences, and others about half."""
 
 Align = Callable[[Sequence[Untimed], Spans], Alignment]
 
@@ -102,9 +103,10 @@ def _lies_in_speech(words: Sequence[Word], speech: Spans) -> bool:
         return True
     heard = widened(speech, SHORTEST_PAUSE)
     is_inside = _share(timed, [hull(heard)]) >= _LEAST_INSIDE
-    silences, blanks = (gaps(merged(each, 2 * SHORTEST_PAUSE)) for each in (speech, timed))
+    silences, blanks = (gaps(merged(each, SHORTEST_PAUSE)) for each in (speech, timed))
     return is_inside and min(_share(silences, timed), _share(blanks, speech)) < _MOST_ASTRAY
 
 
 def _share(spans: Sequence[Span], limits: Sequence[Span]) -> float:
-    return total(within(spans, limits)) / (total(merged(spans)) or 1.0)
+    """Of their time that the `limits` cover. Less than two seconds proves little."""
+    return total(within(spans, limits)) / max(total(merged(spans)), 2.0)

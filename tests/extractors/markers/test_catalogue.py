@@ -17,7 +17,8 @@ from pictale.records import Transcript, Turn
 assert not {"wordfreq", "rjieba", "simplemma", "opencc", "torch"} & set(sys.modules)
 
 def work(job):
-    said = Transcript(job[1], (Turn(0, 1, "participant", tuple(read_words(job[0], "participant"))),))
+    words = tuple(read_words(job[0], "participant"))
+    said = Transcript(job[1], (Turn(0, 1, "participant", words),))
     return Wording(said).lemmas(), measure(said, None).tobytes()
 
 jobs = [("男孩在偷饼干", "zh"), ("the boys fell", "en")] * 8

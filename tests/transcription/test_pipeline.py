@@ -298,13 +298,28 @@ def test_a_retyped_passage_takes_its_own_time(tmp_path, executor):
     assert next(starts) == pytest.approx(next(starts), abs=0.3)
 
 
-@pytest.mark.parametrize("format", ["txt", "json"])
-def test_another_recordings_transcript_is_flagged(tmp_path, format):
+# Times alone do not show that en04's words are not en02's: their pauses happen to coincide.
+@pytest.mark.parametrize(
+    ("format", "name"), [("txt", "en04-1"), ("json", "en01-1"), ("json", "en03-1")]
+)
+def test_another_recordings_transcript_is_flagged(tmp_path, format, name):
     executor = executor_in(tmp_path)
-    other = transcribed(demo("en04-1"), BASE, executor)
+    other = transcribed(demo(name), BASE, executor)
     (path := tmp_path / f"a.{format}").write_text(
         render_transcript(other.transcript, other, format)[1]
     )
     found = transcribed(demo("en02-1", transcript_file=path, language="en"), BASE, executor)
     assert [flag.kind for flag in found.flags] == ["transcript_mismatch"]
     assert "does not seem to fit its audio" in str(executor.notes[-1])
+
+
+def test_times_of_another_clock_are_found_anew_and_too_many_words_are_flagged(tmp_path, executor):
+    ours = transcribed(demo("en02-1"), BASE, executor)
+    (late := tmp_path / "a.srt").write_text(
+        f"1\n01:00:00,000 --> 01:00:20,000\n{ours.transcript.text}"
+    )
+    found = transcribed(demo("en02-1", transcript_file=late, language="en"), BASE, executor)
+    assert (found.flags, timing(found)) == ((), pytest.approx(timing(ours), rel=0.05))
+    (whole := tmp_path / "a.txt").write_text(ours.transcript.text)
+    cut = transcribed(demo("en02-1", 0, 4, transcript_file=whole, language="en"), BASE, executor)
+    assert [flag.kind for flag in cut.flags] == ["transcript_mismatch"]

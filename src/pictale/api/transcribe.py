@@ -20,6 +20,7 @@ from pictale.records import Corpus, Exclusion, Problem, Recording, Transcript
 from pictale.runtime.cache import fingerprint
 from pictale.runtime.executor import Batch, Executor
 from pictale.transcription import pipeline
+from pictale.transcription.word_times import MISMATCH
 
 if TYPE_CHECKING:
     from pictale.evaluation.error_rates import ErrorGap, ErrorRate
@@ -129,6 +130,10 @@ def _compared(
     from pictale.evaluation.error_rates import error_rates
 
     supplied = [each for each in batch.done.values() if each.audio and each.transcript_file]
+    misfits = [x.name for x in supplied if any(flag.kind == MISMATCH for flag in x.flags)]
+    if misfits:
+        executor.progress.note(f"The error rates leave out {some(misfits)}, for that reason.")
+        supplied = [each for each in supplied if each.name not in misfits]
     # The speakers stay as the transcript has them, so that only the recogniser is judged.
     bare = [replace(each, transcript_file=None, flags=()) for each in supplied]
     automatic = pipeline.transcribe(bare, recipe, executor)

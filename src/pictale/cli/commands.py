@@ -61,6 +61,7 @@ def _recognition_errors(result: "Transcription") -> Iterator[str]:
         yield f"{title:28}{x.participants:>6}  {shown(x.errors):28}{kept} of {x.fillers}"
     for gap in result.error_gaps:
         verdict = "a model could use that as a shortcut" if gap.is_clear else "no clear difference"
+        verdict = "too few people to tell" if math.isnan(gap.difference.low) else verdict
         title = f"Errors in {gap.language}, {gap.label} minus {gap.other}"
         yield f"{title}: {shown(gap.difference)}, {verdict}."
 

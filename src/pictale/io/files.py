@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _SAVE_AS_UTF8 = (
-    'is not UTF-8 text. Save it again as UTF-8 (in Excel, as "CSV UTF-8" or as a workbook)'
+    'is not UTF-8 text. Save it again as UTF-8 (a table in Excel as "CSV UTF-8", or as a workbook)'
 )
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"\\|?*%]|^[. ]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(?is)(CON|PRN|AUX|NUL|CON(IN|OUT)\$|(COM|LPT)[1-9¹²³]) *(\..*)?")

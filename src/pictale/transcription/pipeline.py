@@ -19,7 +19,7 @@ from pictale.transcription.interviewer import find_interviewer
 from pictale.transcription.pauses import find_pauses, find_turns
 from pictale.transcription.recognition import align, recognize, share_languages
 from pictale.transcription.sound import describe_sound
-from pictale.transcription.word_times import MISMATCH
+from pictale.transcription.word_times import MISMATCH, on_its_clock
 
 Depth = Literal["speakers", "language", "words"]
 """How much must be known of a recording. Each includes those before it."""
@@ -52,11 +52,14 @@ def _read(cache: Cache, recipe: Recipe, recording: Recording) -> Recording:
     language = transcript.language if transcript else recording.language
     if transcript and not (language or recording.audio) and looks_chinese(transcript.text):
         language = "zh"
+    sound = describe_sound(cache, recording.audio) if recording.audio else None
+    if transcript and sound and sound.speech:
+        transcript = on_its_clock(transcript, sound.span)
     return replace(
         recording,
         transcript=transcript,
         language=language,
-        sound=describe_sound(cache, recording.audio) if recording.audio else None,
+        sound=sound,
         interviewer=recording.interviewer if recipe.transcription.remove_interviewer else (),
     )
 

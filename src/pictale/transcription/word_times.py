@@ -18,7 +18,9 @@ MISMATCH = "transcript_mismatch"
 _LEAST_LIKENESS = 0.6
 """Other words, even about the same picture, are under 0.5 alike, and the right ones 0.8 or more."""
 _ENOUGH_WORDS = 10
-_LEAST_INSIDE, _MOST_ASTRAY = 0.8, 0.2
+_FASTEST = 6.5
+"""Words in a second of speech."""
+_LEAST_INSIDE, _LEAST_COVERED, _MOST_ASTRAY = 0.8, 0.7, 0.2
 """Shares of time. The right words cover under a tenth of the silences, and others about half."""
 
 Align = Callable[[Sequence[Untimed], Spans], Alignment]
@@ -31,6 +33,16 @@ def needs_whisper(recording: Recording) -> bool:
     return any(is_untimed and len(list(run)) > 1 for is_untimed, run in runs)
 
 
+def on_its_clock(transcript: Transcript, audio: Span) -> Transcript:
+    """Without its times if most lie outside the audio, as those of a clock or a video may."""
+    timed = list(filter(None, map(span_of, transcript.turns)))
+    if 2 * total(within(timed, [audio])) >= total(merged(timed)):
+        return transcript
+    bare = transcript.with_words(replace(word, start=None, end=None) for word in transcript.words)
+    turns = (replace(turn, start=None, end=None) for turn in bare.turns if turn.words)
+    return replace(bare, turns=tuple(turns), pauses=(), flags=())
+
+
 def with_word_times(recording: Recording, align: Align | None = None) -> Recording:
     """With times for every word and turn, and for the interviewer if only the words tell them."""
     sound, transcript = recording.sound, recording.transcript
@@ -38,7 +50,10 @@ def with_word_times(recording: Recording, align: Align | None = None) -> Recordi
         return recording
     is_joint = waits_for_words(recording)
     shares = speech_by_speaker(sound.speech, recording.interviewer)
-    words, fits = list(transcript.words), _lies_in_speech(transcript.words, sound.speech)
+    words, fits = (
+        list(transcript.words),
+        _lies_in_speech(transcript.words, sound.speech, shares["participant"]),
+    )
     groups: list[set[Speaker]] = [{*shares}] if is_joint else [{who} for who in shares]
     for group in groups:
         places = [n for n, x in enumerate(words) if x.speaker in group and x.start is None]
@@ -49,7 +64,8 @@ def with_word_times(recording: Recording, align: Align | None = None) -> Recordi
         for place, span in zip(places, shifted(found.spans, 0.0), strict=True):
             words[place] = replace(words[place], start=span.start, end=span.end)
         if "participant" in group and len(untimed) >= _ENOUGH_WORDS:
-            fits &= found.likeness >= _LEAST_LIKENESS
+            has_room = len(untimed) <= _FASTEST * total(found.spans)
+            fits &= has_room and found.likeness >= _LEAST_LIKENESS
     transcript = transcript.with_words(words)
     transcript = replace(transcript, turns=_timed_turns(transcript, recording, is_joint))
     spoken = from_turns(transcript, sound.span) if is_joint else None
@@ -96,15 +112,20 @@ def _as_last(turn: Turn) -> Word:
     return replace(turn.words[-1], final=not ends_sentence(turn.words[-1].text))
 
 
-def _lies_in_speech(words: Sequence[Word], speech: Spans) -> bool:
+def _lies_in_speech(words: Sequence[Word], speech: Spans, own: Spans) -> bool:
     """Some aligners stretch words over pauses, and some speech goes untyped. But not both."""
     timed = list(filter(None, map(span_of, words)))
     if len(timed) < _ENOUGH_WORDS:
         return True
     heard = widened(speech, SHORTEST_PAUSE)
     is_inside = _share(timed, [hull(heard)]) >= _LEAST_INSIDE
+    is_covered = len(timed) < len(words) or _share(own, widened(timed, 0.1)) >= _LEAST_COVERED
     silences, blanks = (gaps(merged(each, SHORTEST_PAUSE)) for each in (speech, timed))
-    return is_inside and min(_share(silences, timed), _share(blanks, speech)) < _MOST_ASTRAY
+    return (
+        is_inside
+        and is_covered
+        and min(_share(silences, timed), _share(blanks, speech)) < _MOST_ASTRAY
+    )
 
 
 def _share(spans: Sequence[Span], limits: Sequence[Span]) -> float:

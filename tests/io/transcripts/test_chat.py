@@ -153,3 +153,14 @@ def test_an_export_meets_the_rules_of_check(read, render):
 def test_a_mandarin_export_has_spaces_between_words(read, render):
     content = render(read(".txt", "男孩在拿25块饼干。他摔倒了吗？", language="zh"), "cha")[1]
     assert "*PAR:\t男孩 在 拿 二十五 块 饼干 .\n*PAR:\t他 摔倒 了 吗 ?\n" in content
+
+
+def test_a_declared_role_outranks_who_says_most(read):
+    cast = "@Participants:\tHAR Participant, WIF Partner\n"
+    assert read(".cha", f"{cast}*HAR:\ta boy .\n*WIF:\the left his glasses .").text == "a boy."
+
+
+def test_a_mistyped_code_loses_no_line(read):
+    assert read(".cha", "*INV:\tgo on .\nPAR:\ta boy .").text == "a boy."
+    with pytest.raises(RecordingError, match=r"\*PRA, who is not in @Participants"):
+        read(".cha", "*PAR:\ta boy .\n*PRA:\the falls .")

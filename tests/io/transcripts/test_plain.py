@@ -28,6 +28,9 @@ LAYOUTS = [
     "{who}\t00:00:0{n}.000\t00:00:0{n}.900\t{text}",
     "{who}\t{who}\t00:00:0{n}.000\t{n}.0\t00:00:0{n}.900\t{n}.9\t{text}",
     "{n}.00\t{n}.90\t{who}: {text}",
+    *("{n}、{who}：{text}", "[03/05/2021, 10:15:0{n}] {who}: {text}", "[overlap] {who}: {text}"),
+    *("{who} ([00:0{n}](https://example.org/?t={n})):\n{text}", "{who} ({n}.1s - {n}.9s): {text}"),
+    "0:0:{n}.020 --> 0:0:{n}.550\n{who}\n{text}\n",
     "[{n}.00s -> {n}.90s] {who}: {text}",
     "{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{who}: {text}\n",
 ]
@@ -84,6 +87,51 @@ def test_speakers_without_roles_are_listed_until_the_manifest_names_one(read, la
     assert read(".txt", dialogue(layout, cast), transcript_speaker=cast[1].upper()).text == SAID
 
 
+@pytest.mark.parametrize(
+    ("titles", "row"),
+    [
+        ("", "{who}\t\t{n}000\t{n}900\t{text}\tkite.eaf"),
+        ("", "{n}.0\t{who}\t{text}\t{n}.9"),
+        ("", '{n}.0,{n}.9,{who},"{text}"'),
+        ("", '"{text}"\t"{who}"'),
+        ("Speaker\tText\tNotes\n", "{who}\t{text}\tthe sound is rather clear in this row, {n}"),
+        ("| Text | Speaker |\n|---|---|\n", "| {text} | {who} |"),
+    ],
+)
+def test_a_table_gives_its_column_of_speech(read, titles, row):
+    assert read(".txt", titles + dialogue(row)).text == SAID
+
+
+def test_a_table_may_have_a_column_for_each_speaker(read):
+    assert read(".txt", "Question\tResponse\n{}\t{}\n{}\t{}".format(*TURNS)).text == SAID
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Recording ends at 02:03",
+        "XY, 03/05/2021",
+        "Notes\nSeemed tired.",
+        "Words: 12\nRater: XY",
+        "录音结束",
+    ],
+)
+def test_a_footer_is_left_out_and_told(read, footer):
+    found = read(".txt", f"{dialogue(cast=CASTS[5])}\n{footer}")
+    assert (found.text, found.left_out) == (
+        SAID,
+        (f"the footer '{' / '.join(footer.splitlines())}'",),
+    )
+
+
+def test_the_manifest_outranks_a_role_and_may_name_several_labels(read):
+    assert read(".txt", dialogue(cast=("P", "Client")), transcript_speaker="client").text == SAID
+    three = "Speaker 1: Go on.\nSpeaker 2: A boy.\nSpeaker 3: He falls."
+    assert read(".txt", three, transcript_speaker="Speaker 2, Speaker 3").text == "A boy. He falls."
+    with pytest.raises(RecordingError, match="none is the transcript_speaker 'Speaker 2'"):
+        read(".txt", "Speaker 1: Go on.", transcript_speaker="Speaker 2")
+
+
 def test_a_participants_id_is_their_label(read):
     assert read(".txt", dialogue(cast=("JK", "S204")), participant="s204").text == SAID
 
@@ -97,6 +145,12 @@ def test_a_participants_id_is_their_label(read):
         ("I - I see a boy.\nI - I see a girl.", "I - I see a boy. I - I see a girl."),
         ("Um - a boy\nUm - a girl\nwell\nokay\nwell", "Um - a boy Um - a girl well okay well"),
         ("[laughs] a boy\n[coughs] a girl\n[laughs] a dog\n[coughs] oh", "a boy a girl a dog oh"),
+        ("A - a boy runs.\nI - I see.", "A - a boy runs. I - I see."),
+        ("A boy.\n\nIs that the end of the recording?", "A boy. Is that the end of the recording?"),
+        ("Q. Go on.\nA. A boy.\nQ. And?\nA. He falls.", "A boy. He falls."),
+        ("I: Go on.\nP: A boy.\nI; And?\nP. He falls.\nNurse - Sorry.", "A boy. He falls."),
+        ("Participant 17\nKite\n\nINV: Go on.\nPAR: A boy.\nINV: And?", "A boy."),
+        ("PAR: Oh. She says: no. She says: stop.", "Oh. She says: no. She says: stop."),
         ("A kite\n\nIt is stuck.", "A kite It is stuck."),
         ("2 boys run.\n1 girl waits.", "2 boys run. 1 girl waits."),
         ("0:01 a boy\n0:04 falls down", "a boy falls down"),
@@ -171,6 +225,9 @@ def test_mandarin_has_words(read, content):
         ("Participant 1: A boy.\nParticipant 2: A girl.", "unclear who the participant is"),
         ("Dr. Y: Go on.\nName: A boy.\nDr. Y: And?\nName: Oh.", "unclear who the participant is"),
         ("Speaker 1: Go on. Speaker 2: A boy. Speaker 1: And?", "unclear who the participant is"),
+        ("Given Name   0:03\nGo on.\n\nAny One   0:07\nA boy.", "unclear who the participant is"),
+        ("P: Go on.\nClient: A boy.", "unclear who the participant is"),
+        ("Go on. (Interviewer)\nA boy. (Participant)", "names the interviewer in a way"),
         ("Interviewer: Go on.\nA boy falls.", "no words by the participant"),
         (" \n", "holds no words"),
         ("café".encode("cp1252"), "Save it again as UTF-8"),

@@ -78,3 +78,9 @@ def test_the_manifest_can_name_the_participants_tier(read):
     transcript = read(".TextGrid", grid(A=WORDS, B=PHRASES), transcript_speaker="b")
     assert transcript.text == 'he says "no"'
     assert "interviewer" in {word.speaker for word in transcript.words}
+
+
+def test_one_tier_may_hold_both_speakers_with_their_labels(read):
+    assert (
+        read(".TextGrid", grid(speech=[(0, 1, "I: Go on."), (1, 2, "P: A boy.")])).text == "A boy."
+    )

@@ -15,7 +15,7 @@ from pictale.io.files import file_name
 from pictale.io.transcripts.chat_words import coded, spoken
 from pictale.io.transcripts.copies import checksum, disagreement, say_the_same, timed_like
 from pictale.io.transcripts.notation import encoded
-from pictale.io.transcripts.speakers import is_named
+from pictale.io.transcripts.speakers import is_named, role_of
 from pictale.io.transcripts.turns import FormatError, extent, sentences, span_of, turn_at
 from pictale.languages import language_code, three_letter_code
 from pictale.records import Recording, Speaker, Transcript, Turn, Word
@@ -75,17 +75,23 @@ class _Chat:
         return None
 
     @property
-    def participant(self) -> str | None:
-        """`PAR`, or else whoever has the most words and is not the investigator."""
+    def roles(self) -> dict[str, str]:
         cast = [each.split() for each in ",".join(self.header("@participants")).upper().split(",")]
-        roles = {each[0]: each[-1] for each in cast if each}
-        if "PAR" in roles or any(line.code == "PAR" for line in self.lines):
+        return {each[0]: each[-1] for each in cast if each}
+
+    @property
+    def participant(self) -> str | None:
+        """`PAR`, or else whoever has the most words among those whose role could be theirs."""
+        if "PAR" in self.roles or any(line.code == "PAR" for line in self.lines):
             return "PAR"
         counts: Counter[str] = Counter()
         for line in self.lines:
-            if not line.code.startswith("INV") and roles.get(line.code) != "INVESTIGATOR":
-                counts[line.code] += len(spoken(line.main, "participant"))
-        return max(counts, key=counts.__getitem__, default=None)
+            counts[line.code] += len(spoken(line.main, "participant"))
+        roles = {x: role_of(self.roles.get(x, "")) or role_of(x) for x in counts}
+        named = [code for code in counts if roles[code] == "participant"]
+        others = [code for code in counts if roles[code] != "interviewer"]
+        rest = [x for x in counts if self.roles.get(x) != "INVESTIGATOR" and x[:3] != "INV"]
+        return max(named or others or rest, key=counts.__getitem__, default=None)
 
 
 def parse(text: str, recording: Recording) -> Transcript:
@@ -95,6 +101,11 @@ def parse(text: str, recording: Recording) -> Transcript:
     ]
     participant = named[0] if named else file.participant
     lines = [line for line in file.lines if recording.task in (None, line.task)]
+    for code in {line.code for line in lines} - {*file.roles}:
+        if sorted(code) == sorted(participant or "") and code != participant:
+            raise FormatError(
+                f"has a line by *{code}, who is not in @Participants: is it *{participant}?"
+            )
     if recording.task and not lines:
         raise FormatError(f"has no task named {recording.task}")
     ours = [each.split() for each in file.header("@comment") if each.startswith(_CHECKSUMS)]
@@ -164,7 +175,8 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
     """Each header or tier, with the lines that continue it."""
     entries: list[tuple[str, list[str]]] = []
     for line in text.split("\n"):
-        if opening := _OPENING.fullmatch(line.strip()):
+        starred = f"*{line}" if re.match(r"(?:PAR|INV):", line) else line
+        if opening := _OPENING.fullmatch(starred.strip()):
             entries.append((opening[1], [opening[2]]))
         elif entries:
             entries[-1][1].append(line)

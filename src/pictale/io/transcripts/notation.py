@@ -16,19 +16,21 @@ _CODES: dict[str, Kind] = {"&-": "filler", "&+": "fragment"}
 _CODE = re.compile(rf"({RETRACING}|{PAUSE}|[<>]|&[-+]\w[\w'-]*)")
 _BROKEN_OFF = re.compile(r"[^\W\d]-[,.?!，。？！]*$")
 _PAUSE_IN_WORDS = re.compile(
-    r"[(\[（【]+ ?(?:(?:long |short )?(?:pauses?|silence|停[顿頓]|沉默)(?: of| for)?[ ,:：]*)?"
+    r"[(\[（【]{1,2} ?(?:(?:long |short )?(?:pauses?|silence|停[顿頓]|沉默)(?: of| for)?[ ,:：]*)?"
     r"(?:(\d{1,3}(?:[.,]\d{1,3})?) ?(?:s|secs?|seconds?|秒)?(?: pause)?)?"
     r"(?<![(\[（【 ]) ?[)\]）】]+",
     re.IGNORECASE,
 )
 _NOISE = (
     r"paus|laugh|chuckl|giggl|cough|sigh|sniff|breath|clear(?:s|ing)|inaud|unintel|unclear|noise"
-    r"|buzzer|silen|crosstalk|overlap|point(?:s|ing)|gestur|nod|whisper|mumbl|[大微]?笑|咳|停[顿頓]"
+    r"|buzzer|silen|crosstalk|overlap|point(?:s|ing)|rings|gestur|nod|sic\b|lacht|risas|risos|rire|unv\b|指[着著]|"
+    r"whisper|mumbl|[大微]?笑|咳|停[顿頓]"
     r"|沉默|[叹嘆]|[听聽]不清|[杂雜噪]音|清嗓"
 )
 NOISE = re.compile(rf"(?<![a-z])(?:{_NOISE})", re.IGNORECASE)
 _REMARK = re.compile(
-    rf"(?!{RETRACING})\[[^\[\]]*\]|<[^<>]*>(?! ?{RETRACING})|\{{[^{{}}]*\}}|【[^【】]*】"
+    rf"(?!{RETRACING})\[[^\[\]]*\]|<[^<>.?!]*>(?! ?{RETRACING})|\{{[^{{}}]*\}}|【[^【】]*】"
+    r"|(?<=[.?!。？！]) ?[(（][^\W\d][^()（）.?!。]*[)）](?! ?[a-z])"
     r"|\(\([^()]*\)\)|&=\S+|\bxxx\b"
     rf"|(?!{PAUSE})[(（](?:[\d.:]+|(?:\w+ )?(?:{_NOISE})[^()（）]*|[^\W\d]\w*[:：][^()（）]*)[)）]"
     rf"|\*(?:{_NOISE})[^*]{{0,30}}\*",

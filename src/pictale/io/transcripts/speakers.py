@@ -19,13 +19,13 @@ _NAMES: dict[Role, str] = {
     "participant": "participant par pat pt ppt patient subject subj interviewee respondent client "
     "p 受试者 受試者 被试 被試 患者 病人 参与者 參與者 受访者 受訪者 受测者 受測者 个案 個案 "
     "participante paciente entrevistado entrevistada teilnehmer teilnehmerin proband probandin "
-    "patientin patiente συμμετέχων συμμετέχουσα ασθενής",
+    "patientin patiente συμμετέχων συμμετέχουσα ασθενής 答 пациент участник 환자 被験者",
     "interviewer": "interviewer inv int investigator examiner exa experimenter doctor dr clinician "
     "researcher therapist tester assessor assistant ra nurse psychologist moderator oth other i q "
     "主试 主試 医生 醫生 医师 醫師 访谈者 訪談者 访谈员 訪談員 访员 訪員 施测者 施測者 "
     "研究员 研究員 研究者 检查者 檢查者 评估员 評估員 entrevistador entrevistadora "
     "examinador examinadora investigador investigadora examinateur examinatrice "
-    "untersucher interviewerin εξεταστής",
+    "untersucher interviewerin εξεταστής 问 問 врач интервьюер 검사자 検査者",
 }
 _ROLES = {letters(name): role for role, names in _NAMES.items() for name in names.split()}
 _ONLY_ALONE = {"i", "p", "q", "pat", "dr", "doctor", "other", "son"}
@@ -51,10 +51,11 @@ def is_role(name: str) -> bool:
 
 def is_named(name: str, recording: Recording) -> bool:
     """Whether the manifest says that this is the participant."""
-    given, person = _key(recording.transcript_speaker or ""), letters(recording.participant or "")
+    if given := recording.transcript_speaker:
+        return _key(name) in map(_key, [given, *re.split("[,;]", given)])
     # An id such as 2 or P1 says nothing about `Speaker 2`, nor about the P1 of a transcript.
-    is_id = len(person) > 2 and person in map(letters, (name, *name.split()))
-    return (bool(given) and _key(name) == given) or (is_id and not given)
+    person = letters(recording.participant or "")
+    return len(person) > 2 and person in map(letters, (name, *name.split()))
 
 
 def participants(names: Collection[str], recording: Recording) -> set[str]:
@@ -62,14 +63,22 @@ def participants(names: Collection[str], recording: Recording) -> set[str]:
     roles = {name: role_of(name) for name in names}
     by_role = {name for name in names if roles[name] == "participant"}
     if named := {name for name in names if is_named(name, recording)}:
-        return named | {name for name in by_role if named <= by_role and not _number(name)}
-    if len({_number(name) for name in by_role} - {""}) > 1:
+        return named | {
+            x for x in by_role if any(_key(y).startswith(_key(x)) for y in named & by_role)
+        }
+    # `P` may be short for `Patient`, but beside `Client` it is someone else.
+    initials = {_key(name)[:1] for name in by_role if name.isascii()}
+    is_rivalled = len(initials) > 1 and "p" in map(_key, by_role)
+    if is_rivalled or len({_number(name) for name in by_role} - {""}) > 1:
         raise _unclear(names, recording)
     unknown = {name for name in names if roles[name] is None}
     if by_role or not unknown:
         return by_role
-    is_alone = len(set(map(letters, unknown))) == 1
-    if is_alone and (unknown == {*names} or "interviewer" in roles.values()):
+    is_asked = "interviewer" in roles.values()
+    stems = {
+        letters(x).rstrip("0123456789") if "q1" in map(_key, names) else letters(x) for x in unknown
+    }
+    if len(stems) == 1 and (is_asked or (unknown == {*names} and not recording.transcript_speaker)):
         return unknown
     raise _unclear(names, recording)
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from pictale.io.transcripts.dialogue import as_turns
-from pictale.io.transcripts.labels import Line, labelled, seconds_at
+from pictale.io.transcripts.dialogue import as_dialogue
+from pictale.io.transcripts.labels import labelled
+from pictale.io.transcripts.lines import Line, seconds_at
 from pictale.io.transcripts.notation import write_words
 from pictale.io.transcripts.speakers import role_of
 from pictale.io.transcripts.turns import LATEST, FormatError, sentences, span_of, turn_of
@@ -15,7 +16,9 @@ from pictale.spans import Span
 from pictale.text.words import tidy
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]+)?\s+([^<>]+)>", re.IGNORECASE)
-_STYLING = re.compile(r"</?(?:[biuvc]|font|lang|ruby|rt)(?:[. ][^<>]*=[^<>]*|\.\S*?)?>(?! ?\[/)")
+_STYLING = re.compile(
+    r"</?(?:[biuvc]|font|lang|ruby|rt)(?:[. ][^<>]*=[^<>]*|\.\S*?)?>(?! ?\[/)|\{\\[^{}]*\}"
+)
 _NO_CUE = re.compile(r"\s*(?:WEBVTT|NOTE|STYLE|REGION|$)")
 _LONGEST_CUE = 80
 """Characters: two lines of a subtitle."""
@@ -37,7 +40,10 @@ def parse_webvtt(text: str, recording: Recording) -> Transcript:
         last = block.strip().split("\n")[-1].strip()
         if not (_NO_CUE.match(block) or last in read or "-->" in last):
             raise FormatError(f"has text without times that can be read: '{last[:60]}'")
-    cues = ((Span(*map(seconds_at, (x.start, x.end))), "\n".join(x.lines)) for x in captions)
+    cues = (
+        (Span(*map(seconds_at, (x.start, x.end))), _voice(x.identifier) + "\n".join(x.lines))
+        for x in captions
+    )
     return _transcript(cues, recording)
 
 
@@ -66,6 +72,12 @@ def render(transcript: Transcript, recording: Recording) -> str:
     return "".join(cues)
 
 
+def _voice(identifier: str | None) -> str:
+    """Webex names the speaker in the cue's identifier."""
+    name = re.search(r'"([^"<>]+)"', identifier or "")
+    return f"<v {name[1]}>" if name else ""
+
+
 def _transcript(cues: Iterable[_Cue], recording: Recording) -> Transcript:
     lines = []
     for number, (span, text) in enumerate(cues, start=1):
@@ -79,7 +91,7 @@ def _transcript(cues: Iterable[_Cue], recording: Recording) -> Transcript:
             lines += [
                 Line(number, x, name and tidy(name), span if span.duration else None) for x in rows
             ]
-    return as_turns(list(_with_participant(labelled(lines, recording))), recording)
+    return as_dialogue(list(_with_participant(labelled(lines, recording))), recording)
 
 
 def _with_participant(lines: Sequence[Line]) -> Iterator[Line]:

@@ -13,6 +13,9 @@ from pictale.io.transcripts.copies import (
     timed_like,
     which_was_edited,
 )
+from pictale.io.transcripts.dialogue import as_dialogue
+from pictale.io.transcripts.labels import labelled
+from pictale.io.transcripts.lines import Line
 from pictale.io.transcripts.notation import read_words, write_words
 from pictale.io.transcripts.speakers import is_named, participants, role_of
 from pictale.io.transcripts.turns import FormatError, dealt, sentences, span_of
@@ -22,7 +25,7 @@ from pictale.text.words import letters
 
 _NOT_WORDS = re.compile(
     r"phon\w*|syl\w*|pitch|tones?|pauses?|silences?|flags?|notes?|comments?|noises?"
-    r"|events?|gloss\w*|translation|mor|gra|pos|gestures?|gaze|ref|pictale"
+    r"|events?|gloss\w*|translation|mor|gra|pos|gestures?|gaze|ref|errors?|pictale"
 )
 _WORDS = re.compile(r"(?<![^\W_])wor(?:ds?)?(?![^\W_])", re.IGNORECASE)
 _SILENCES = {"sil", "sp", "spn", "#", "_"}
@@ -57,7 +60,15 @@ def from_tiers(tiers: Sequence[Tier], recording: Recording) -> Transcript:
     notes = " ".join(each.label for each in own.get(_OURS, ()))
     language = re.search(r"language=([a-z]{2,3})\b", notes)
     written = _Written(language[1] if language else None, set(notes.split()))
-    turns = [x for who, cast in _cast(tiers, recording).items() for x in written.turns(who, cast)]
+    cast = _cast(tiers, recording)
+    if not own and len(speech := [*cast["participant"], *cast.get("interviewer", ())]) == 1:
+        lines = [
+            Line(n, x.label, span=Span(x.start, x.end)) for n, x in enumerate(speech[0].intervals)
+        ]
+        said = labelled(lines, recording)
+        if 2 * sum(bool(line.name) for line in said) > len(said) > 1:  # All speak in the one tier.
+            return as_dialogue(said, recording)
+    turns = [x for who, own_tiers in cast.items() for x in written.turns(who, own_tiers)]
     return Transcript(
         written.language,
         tuple(turn for _, turn in sorted(turns, key=lambda each: each[0])),

@@ -323,3 +323,8 @@ def test_times_of_another_clock_are_found_anew_and_too_many_words_are_flagged(tm
     (whole := tmp_path / "a.txt").write_text(ours.transcript.text)
     cut = transcribed(demo("en02-1", 0, 4, transcript_file=whole, language="en"), BASE, executor)
     assert [flag.kind for flag in cut.flags] == ["transcript_mismatch"]
+
+
+def test_a_mandarin_word_is_not_split_by_the_pause_before_it(executor):
+    words = [word.text for word in transcribed(demo("zh11-3"), BASE, executor).transcript.words]
+    assert words.count("那边") == 2

@@ -9,6 +9,8 @@ from pictale.transcription.pauses import SHORTEST_PAUSE
 from pictale.transcription.whisper import TimedWord
 from pictale.transcription.windows import Window
 
+LEADS = {"zh": 0.1}
+"""Seconds by which attention reaches a token before it is heard: in Mandarin, half a syllable."""
 _SHORTEST_WORD = 0.02
 
 
@@ -43,10 +45,13 @@ class SpeechClock:
         return max(parts, key=lambda part: part.duration, default=self._runs[first])
 
 
-def placed(words: Sequence[TimedWord], window: Window, speech: Spans) -> tuple[TimedWord, ...]:
+def placed(
+    words: Sequence[TimedWord], window: Window, speech: Spans, lead: float = 0.0
+) -> tuple[TimedWord, ...]:
     """Move words from the window's clock to the recording's."""
     clock = SpeechClock(speech, hull(window.pieces))
-    spans = [Span(*(clock.at(window.time(t)) for t in (x.span.start, x.span.end))) for x in words]
+    edges = ((x.span.start and x.span.start + lead, x.span.end + lead) for x in words)
+    spans = [Span(*(clock.at(window.time(time)) for time in pair)) for pair in edges]
     return tuple(TimedWord(x.text, span) for x, span in zip(words, clock.place(spans), strict=True))
 
 

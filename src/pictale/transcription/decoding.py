@@ -9,7 +9,7 @@ from itertools import chain
 from pictale.audio import Samples
 from pictale.spans import Flag, Span, Spans, around, hull, widened
 from pictale.text.fillers import may_be_filler
-from pictale.transcription.alignment import placed
+from pictale.transcription.alignment import LEADS, placed
 from pictale.transcription.faults import crowds, find_faults, loops
 from pictale.transcription.fillers import PROMPTS, with_fillers
 from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
@@ -125,12 +125,15 @@ class Recognizer:
             self._judged(
                 window,
                 self.whisper.align(encoded, language, prompt, text, window.duration + TAIL / 2),
+                LEADS.get(language, 0.0),
                 ran_on=len(text) >= limit,
             )
             for window, encoded, text in zip(batch.windows, batch.encoded, texts, strict=True)
         ]
 
-    def _judged(self, window: Window, words: Sequence[TimedWord], *, ran_on: bool) -> _Attempt:
+    def _judged(
+        self, window: Window, words: Sequence[TimedWord], lead: float, *, ran_on: bool
+    ) -> _Attempt:
         # Whisper may write on into the silence that follows the window.
         words = [word for word in words if word.span.start < window.duration]
         speech = around(self.speech, hull(window.pieces))
@@ -142,7 +145,7 @@ class Recognizer:
         doubt = sum(max(fault.end - fault.start, 1.0) for fault in faults)
         if ran_on:  # Even without a loop: some scripts take more tokens than a window allows.
             doubt += window.duration
-        return _Attempt(Hypothesis(placed(kept, window, speech), flags), doubt)
+        return _Attempt(Hypothesis(placed(kept, window, speech, lead), flags), doubt)
 
 
 def _flag_in_recording(fault: Flag, window: Window) -> Flag:

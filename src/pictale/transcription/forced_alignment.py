@@ -20,6 +20,7 @@ from pictale.spans import Span, Spans, hull, within
 from pictale.text.numbers import spelt_out
 from pictale.text.script import simplified
 from pictale.text.words import letters
+from pictale.transcription.alignment import LEADS
 from pictale.transcription.decoding import LEAST_INPUT, TAIL
 from pictale.transcription.fillers import PROMPTS
 from pictale.transcription.rooms import Untimed, evenly, settled, spread
@@ -103,7 +104,7 @@ class Aligner:
             spaces, firsts = np.reshape(times, (-1, 2)).T
             edges = [*spaces.clip(firsts - _LONGEST_LAG, firsts - _SHORTEST_LAG).tolist(), end]
         else:
-            edges = onsets(usual)
+            edges = [time + LEADS.get(self.language, 0.0) for time in onsets(usual)]
         return [Span(*pair) for pair in pairwise(map(window.time, edges))]
 
 

@@ -15,8 +15,8 @@ from pictale.transcription.pauses import SHORTEST_PAUSE
 
 _RUN_ON = 25
 """Words. A longer sentence is taken for several whose full stops Whisper left out."""
-_BREAK = 0.6
-"""Seconds of silence that then end an utterance."""
+_BREAK, _SHORTEST = 0.6, 3
+"""So many seconds of silence then end an utterance of so many words. Fewer are a hesitation."""
 
 
 def as_transcript(
@@ -57,13 +57,12 @@ def _words(hypothesis: Hypothesis, speaker: Speaker, offset: float) -> Iterator[
 
 def _with_breaks(turn: Turn) -> Iterator[Word]:
     for words in turn.utterances:
-        runs_on = len(words) > _RUN_ON or not ends_sentence(words[-1].text)
+        runs_on, length = len(words) > _RUN_ON or not ends_sentence(words[-1].text), 0
         for word, following in pairwise(words):
-            yield (
-                replace(word, final=True)
-                if runs_on and _silence(word, following) >= _BREAK
-                else word
-            )
+            length += 1
+            if runs_on and length >= _SHORTEST and _silence(word, following) >= _BREAK:
+                word, length = replace(word, final=True), 0
+            yield word
         yield words[-1]
 
 

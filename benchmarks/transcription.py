@@ -1,10 +1,10 @@
-"""`pictale transcribe` beside faster-whisper: speed, errors, pauses, fillers and the interviewer.
+"""`pictale transcribe` beside faster-whisper: speed, errors, pauses and fillers.
 
     python benchmarks/transcription.py DATA [--model NAME]... [--only speed|quality]
 
-DATA holds monologues/, interviews/, two-speakers/ and fillers/. `speed` times both programs on
+DATA holds monologues/ and fillers/. `speed` times both programs on
 monologues/ and scores what they wrote. `quality` does not run the peer, and scores every set.
-Scoring needs `pip install jiwer cn2an`.
+Scoring needs `pip install jiwer`.
 """
 
 import argparse
@@ -23,17 +23,12 @@ import cn2an
 import jiwer
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
-from pictale.recipe import DEFAULT
-from pictale.records import Clip, Recording
 from pictale.runtime.executor import Executor
 from pictale.runtime.pretrained import fetch
 from pictale.runtime.progress import Progress
-from pictale.spans import Span, total, within, without
 from pictale.text.script import simplified
 from pictale.transcription.conversion import converted
-from pictale.transcription.pipeline import transcribe
 from pictale.transcription.speaker_encoder import weights, weights_file
-from pictale.transcription.speaker_times import read_rttm
 
 MODELS = ["openai/whisper-small", "openai/whisper-large-v3-turbo"]
 PEER = Path(__file__).with_name("transcription_peer.py")
@@ -58,10 +53,6 @@ def main() -> None:
         monologues(arguments.data / "monologues", model, with_peer=arguments.only != "quality")
         if arguments.only != "speed":
             fillers(arguments.data / "fillers", model)
-    if arguments.only != "speed":
-        print("\nThe interviewer")
-        for name in ("interviews", "two-speakers", "monologues", "fillers"):
-            speakers(arguments.data / name)
 
 
 def monologues(folder: Path, model: str, with_peer: bool) -> None:
@@ -91,37 +82,6 @@ def fillers(folder: Path, model: str) -> None:
     said = [len(FILLER.findall(file.with_suffix(".txt").read_text())) for file in files]
     written = [len(FILLER.findall(ours[file.stem]["text"])) for file in files]
     print(f"    um and uh: {sum(map(min, said, written))} of {sum(said)}; {sum(written)} written")
-
-
-def speakers(folder: Path) -> None:
-    """Shares of the detected speech. Where both speak at once, it counts as the participant's."""
-    files = sorted(folder.glob("*.flac"))
-    recordings = [Recording(file.stem, Clip(file), language="en") for file in files]
-    with tempfile.TemporaryDirectory() as cache:
-        heard = transcribe(recordings, DEFAULT, Executor.of({"cache": cache}), "speakers").done
-    own = other = lost = removed = 0.0
-    for each in heard.values():
-        interviewer = within(each.sound.speech, interviewers_turns(each.audio.path))
-        participant = without(each.sound.speech, interviewer)
-        own, other = own + total(participant), other + total(interviewer)
-        lost += total(within(participant, each.interviewer))
-        removed += total(within(interviewer, each.interviewer))
-    flags = flags_by_kind({name: [flag.kind for flag in h.flags] for name, h in heard.items()})
-    print(
-        f"  {folder.name}: removed {removed:.1f} of the interviewer's {other:.1f} s"
-        f"{f' ({removed / other:.1%})' if other else ''}, "
-        f"kept {1 - lost / own:.1%} of the participant's speech; flags: {flags}"
-    )
-
-
-def interviewers_turns(file: Path) -> Sequence[Span]:
-    if (truth := file.with_suffix(".truth.json")).exists():
-        turns = read_json(truth)["turns"]
-        return [Span(turn["start"], turn["end"]) for turn in turns if turn["role"] == "interviewer"]
-    if (rttm := file.with_suffix(".rttm")).exists():
-        *others, most = sorted(read_rttm(rttm, [file.stem]).values(), key=total)
-        return without([span for spans in others for span in spans], most)
-    return []
 
 
 def pictale_command(files: Sequence[Path], model: str, out: Path) -> Command:

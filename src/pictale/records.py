@@ -7,12 +7,14 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from pictale.spans import Flag, Span, Spans, total, within, without
+from pictale.spans import Flag, Span, Spans, merged, total, untouched, widened, within, without
 from pictale.text.words import ends_sentence, join
 
 T = TypeVar("T")
 Speaker = Literal["participant", "interviewer"]
 Kind = Literal["word", "filler", "fragment"]
+_SPLICE = 0.03
+"""Seconds of silence that stay on either side of a cut."""
 CORRECTED = ".corrected.json"
 """How the name ends of a transcript that was corrected on the study page."""
 
@@ -24,6 +26,8 @@ class Clip:
     path: Path
     start: float = 0.0
     end: float | None = None
+    channel: int | None = None
+    """The participant's own microphone, once it is known. Otherwise the channels are mixed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +113,12 @@ class Sound:
     """The share of samples at full scale."""
     background: tuple[float, ...]
     """Decibels by frequency band while no one speaks. Empty if someone always does."""
+    signal_to_noise: float | None = None
+    """Decibels from the room's noise up to the speech."""
+    bandwidth: float | None = None
+    """The highest frequency that the speech reaches, in hertz."""
+    channels: Mapping[int, Spans] = field(default_factory=dict)
+    """Where two microphones each have their own speaker: the speech of each, by its channel."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +133,8 @@ class Recording:
     transcript_speaker: str | None = None
     """What its transcript calls the participant."""
     speakers: Path | None = None
+    examiner_sample: Path | None = None
+    """Audio of its examiner's voice alone."""
     image: Path | None = None
     participant: str | None = None
     visit: str | None = None
@@ -177,8 +189,17 @@ class Recording:
 
     @property
     def omitted(self) -> Spans:
-        """What is cut from the audio before it is measured."""
-        return self.interviewer + (self.sound.dropouts if self.sound else ())
+        """What is cut from the audio before it is measured.
+
+        A prompt goes with the silence on either side of it, which would join up to a long pause.
+        """
+        if not (self.sound and self.interviewer):
+            return self.interviewer + (self.sound.dropouts if self.sound else ())
+        own = widened(without(self.sound.speech, self.interviewer), _SPLICE)
+        between = without([self.sound.span], own)
+        silent = set(untouched(between, within(self.interviewer, self.sound.speech)))
+        around = (span for span in between if span not in silent)
+        return merged([*self.interviewer, *around]) + self.sound.dropouts
 
     @property
     def speaking_time(self) -> float | None:
@@ -232,6 +253,8 @@ class Corpus:
     """What the reader found wrong."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """A manifest's columns, by the name that each was read as."""
+    whole: tuple[Recording, ...] = ()
+    """The study, where this is only a part of it. Its voices all show who the examiners are."""
 
     @property
     def title(self) -> str:

@@ -240,7 +240,8 @@ def test_a_faint_hum_behind_one_class_is_flagged(tmp_path):
     shortcuts = pictale.evaluate(
         clips(tmp_path, 24, hummed), experts="acoustic", folds=3
     ).metrics.shortcuts
-    assert [name for name, each in shortcuts.items() if each.flagged] == ["background"]
+    flagged = {name for name, each in shortcuts.items() if each.flagged}
+    assert flagged == {"background", "signal_to_noise"}
 
 
 def test_a_second_run_recomputes_nothing_and_a_changed_file_only_its_own(tmp_path):
@@ -313,10 +314,8 @@ def test_a_corpus_own_speaker_times_are_used(tmp_path):
 def test_a_recording_is_decoded_once_and_no_audio_is_left_behind(tmp_path, monkeypatch):
     rows = read_rows(mockups.DEMO / "manifest.csv")[:24:3]
     rows = [x | {"path": mockups.DEMO / x["path"], "image": "", "language": ""} for x in rows]
-    decoded, decode = [], cache.decode_with_dropouts
-    monkeypatch.setattr(
-        cache, "decode_with_dropouts", lambda *x: decoded.append(x[0]) or decode(*x)
-    )
+    decoded, decode = [], cache.decode_clip
+    monkeypatch.setattr(cache, "decode_clip", lambda *x: decoded.append(x[0].path) or decode(*x))
     evaluation = pictale.evaluate(
         write_rows(tmp_path / "a.csv", rows), recipe=SMALL, cache=tmp_path / "cache"
     )

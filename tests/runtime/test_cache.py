@@ -61,7 +61,7 @@ def test_the_cache_is_private_and_unseen_by_git(tmp_path):
 def test_audio_is_decoded_again_where_the_disk_has_no_room_for_it(tmp_path, monkeypatch):
     monkeypatch.setattr("pictale.runtime.cache._SPARE_DISK_BYTES", 2**70)
     cache, clip = Cache(tmp_path / "cache"), Clip(sounds.write(tmp_path / "a.wav", sounds.tone()))
-    assert np.array_equal(cache.decode(clip)[0], cache.samples(clip))
+    assert np.array_equal(cache.decode(clip).samples, cache.samples(clip))
     assert sum(x.stat().st_size for x in cache.folder.rglob("*") if x.is_file()) < 100
 
 

@@ -12,9 +12,11 @@ from pictale.audio.frames import conditioned, mel_power
 from pictale.errors import ModelUnavailableError
 from pictale.spans import Span, total, within, without
 from pictale.transcription import speaker_encoder
-from pictale.transcription.diarization import diarize, viterbi
+from pictale.transcription.casting import Heard, diarize
+from pictale.transcription.diarization import viterbi
 from pictale.transcription.speaker_encoder import embed
 from pictale.transcription.vad import detect_speech
+from pictale.transcription.voices import Voices, describe_voices
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +24,7 @@ pytestmark = pytest.mark.slow
 def roles_in(samples):
     samples = conditioned(samples)
     speech = detect_speech(samples)
-    return speech, diarize(samples, speech)
+    return speech, diarize({"a": Heard(Voices(**describe_voices(samples, speech)), None)})["a"]
 
 
 def test_the_interviewer_goes_and_the_participant_stays(shared_data):
@@ -56,11 +58,13 @@ def test_the_encoder_equals_pytorchs_lstm_whatever_is_in_its_batch():
     )
     network.load_state_dict({name: torch.tensor(weights[name]) for name in network.state_dict()})
     noise = np.random.default_rng(0).normal(size=9000).astype(np.float32)
-    sounds = [part / part.std() * 10**-1.5 for part in (noise[:3000], noise, np.diff(noise)[:5000])]
-    for sound, vector in zip(sounds, embed(sounds), strict=True):
-        states, _ = network["lstm"](torch.tensor(mel_power(sound)))
-        expected = network["linear"](states[-1]).relu().detach().numpy()
-        assert vector == pytest.approx(expected / np.linalg.norm(expected), abs=1e-4)
+    powers = [mel_power(part) for part in (noise[:3000], noise, np.diff(noise)[:5000])]
+    marks = (10, 25, 99)
+    for power, vectors in zip(powers, embed(powers, marks).swapaxes(0, 1), strict=True):
+        states, _ = network["lstm"](torch.tensor(power * 0.386 / power.sum(axis=1).mean()))
+        for mark, vector in zip(marks, vectors, strict=True):
+            expected = network["linear"](states[:mark][-1]).relu().detach().numpy()
+            assert vector == pytest.approx(expected / np.linalg.norm(expected), abs=1e-4)
 
 
 def test_an_installed_package_with_other_weights_is_refused(tmp_path, monkeypatch):

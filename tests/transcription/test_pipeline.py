@@ -120,7 +120,7 @@ def test_a_person_has_one_language(executor):
 def test_the_interviewer_is_out_of_the_text_the_audio_and_the_pauses(interview, executor):
     recording, turn = interview
     found = transcribed(recording, TINY, executor)
-    (omitted,) = found.omitted
+    (omitted,) = found.interviewer
     assert (omitted.start, omitted.end) == pytest.approx(
         (turn.start + 0.4, turn.end - 0.5), abs=0.3
     )
@@ -140,15 +140,35 @@ def test_the_interviewer_can_be_left_in(interview, executor):
 def test_supplied_speaker_times_win(interview, tmp_path, executor):
     (rttm := tmp_path / "a.rttm").write_text("SPEAKER a 1 5 3 <NA> <NA> INV <NA> <NA>")
     found = transcribed(replace(interview[0], speakers=rttm), NO_WHISPER, executor, "language")
-    assert found.omitted == (Span(5, 8),)
+    assert found.interviewer == (Span(5, 8),)
 
 
-def test_a_voice_that_two_participants_share_is_flagged(executor):
-    owners = {"en02-1": "p", "en02-2": "q", "en05-1": "r", "en05-2": "r"}
-    recordings = [demo(x, name=x, participant=who, language="en") for x, who in owners.items()]
-    found = transcribe(recordings, NO_WHISPER, executor, "language").done
-    flagged = [name for name, x in found.items() if "recurring_voice" in {f.kind for f in x.flags}]
-    assert flagged == ["en02-1", "en02-2"]
+def test_who_is_who_transcribes_no_one_again(interview, tmp_path, executor, monkeypatch):
+    first = transcribed(interview[0], TINY, executor).transcript
+    monkeypatch.setattr(Engine, "load", None)
+    (rttm := tmp_path / "a.rttm").write_text("SPEAKER a 1 0 9 <NA> <NA> INV <NA> <NA>")
+    second = transcribed(replace(interview[0], speakers=rttm), TINY, executor).transcript
+    assert [word.text for word in second.words] == [word.text for word in first.words]
+    assert second.text != first.text
+
+
+def test_a_sentence_in_another_language_is_written_as_spoken_and_flagged(shared_data, executor):
+    recording = Recording(
+        "a", Clip(shared_data / "hard-speech/switch-en.flac", 0, 24), language="en"
+    )
+    found = transcribed(
+        recording, using("openai/whisper-small", remove_interviewer=False), executor
+    )
+    assert [flag.kind for flag in found.flags] == ["other_language"] * 2
+    assert re.search("truth.*一首.*improvised", found.transcript.text)
+
+
+def test_soft_sentences_get_their_words(shared_data, executor):
+    files = (shared_data / f"hard-speech/{kind}-en1.flac" for kind in ("soft", "level"))
+    soft, level = (
+        transcribed(Recording("a", Clip(x), language="en"), BASE, executor) for x in files
+    )
+    assert len(soft.transcript.words) == pytest.approx(len(level.transcript.words), rel=0.08)
 
 
 def test_a_supplied_transcript_gets_one_script_and_the_audios_pauses(tmp_path, executor):

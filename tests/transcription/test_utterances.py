@@ -9,7 +9,7 @@ def heard(pieces, starts=range(99)):
     words = tuple(
         TimedWord(x, Span(at, at + 1)) for x, at in zip(pieces.split("|"), starts, strict=False)
     )
-    return as_transcript({"participant": Hypothesis(words)}, None, 0, [Turn(0, 99, "participant")])
+    return as_transcript(Hypothesis(words), None, 0, [Turn(0, 99, "participant")])
 
 
 def test_whispers_pieces_are_joined_into_words():

@@ -37,7 +37,7 @@ def build_dataset(
     extractors = load_extractors(recipe, executor.device, table.columns if table else ())
     fetch_models(extractors, corpus.recordings)  # Not after hours of transcription.
     depth = "words" if "words" in needs_of(recipe) else depth
-    transcribed = transcribe(corpus.recordings, recipe, executor, depth)
+    transcribed = transcribe(corpus.recordings, recipe, executor, depth, corpus.whole)
     # A picture's file goes by the language, which may only now be known.
     recordings = with_pictures(corpus, transcribed.done.values())
     rows = table.rows if table else {}

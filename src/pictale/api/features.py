@@ -11,8 +11,10 @@ import numpy as np
 
 from pictale.api.datasets import build_dataset
 from pictale.api.steps import load_inputs, settle
+from pictale.arrays import Floats
 from pictale.corpora.cohort import as_asked
 from pictale.errors import InputError, some
+from pictale.evaluation.quality import QUALITY
 from pictale.extractors.dataset import Dataset
 from pictale.extractors.protocol import NEEDS
 from pictale.extractors.registry import load_extractors, needs_of
@@ -21,6 +23,9 @@ from pictale.io.results import MANIFEST_COLUMNS, Cell, Tabular, manifest_cells, 
 from pictale.options import Names, PathLike, RecipeOptions, TableLike, names
 from pictale.records import Exclusion, FeatureTable
 from pictale.runtime.executor import Executor
+
+_QUALITY = "quality"
+"""A set that is no expert: no model should learn from the equipment."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,7 +59,11 @@ def features(
     """
     options, recipe = settle(given, RecipeOptions)
     sets = list(dict.fromkeys(map(str.casefold, names(set))))
-    recipe = recipe.changed({"experts": sets, "training": {"fine_tune": False}}, "--set")
+    experts = [name for name in sets if name != _QUALITY]
+    if experts or not sets:
+        recipe = recipe.changed({"experts": experts, "training": {"fine_tune": False}}, "--set")
+    else:  # A model needs an expert, but a table does not.
+        recipe = recipe.model_copy(update={"experts": ()})
     for name, extractor in load_extractors(recipe).items():
         if not extractor.column_names(1):
             raise InputError(f"--set cannot be {name}, which has no columns outside a model")
@@ -82,11 +91,12 @@ def features(
 
 
 def _table(dataset: Dataset, sets: Sequence[str], executor: Executor) -> FeatureTable:
-    names, matrices = zip(*map(dataset.features.matrix, sets), strict=True)
+    parts = (_quality(dataset) if x == _QUALITY else dataset.features.matrix(x) for x in sets)
+    names, matrices = zip(*parts, strict=True)
     columns = Counter([*itertools.chain(*names), "recording", *MANIFEST_COLUMNS])
     if twice := [name for name, count in columns.items() if count > 1]:
         raise InputError(f"the table would have two columns named '{twice[0]}': rename one")
-    for name in sets:
+    for name in dataset.features.extractors:
         pairs = zip(dataset.recordings, dataset.features.by_expert[name], strict=True)
         if empty := [recording.name for recording, feature in pairs if not feature]:
             cause = ", or ".join(NEEDS[need] for need in dataset.features.extractors[name].needs)
@@ -94,4 +104,11 @@ def _table(dataset: Dataset, sets: Sequence[str], executor: Executor) -> Feature
     rows = zip(dataset.recordings, np.hstack(matrices).tolist(), strict=True)
     return FeatureTable(
         tuple(itertools.chain(*names)), {each.name: tuple(row) for each, row in rows}
+    )
+
+
+def _quality(dataset: Dataset) -> tuple[Sequence[str], Floats]:
+    rows = [[measure(each) for measure in QUALITY.values()] for each in dataset.recordings]
+    return [f"{_QUALITY}.{name}" for name in QUALITY], np.array(rows, float).reshape(
+        -1, len(QUALITY)
     )

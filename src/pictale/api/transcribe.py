@@ -93,7 +93,7 @@ def transcribe_corpus(
             *(file_name(each.name) + end for each in corpus.recordings for end in endings),
             *([_ERROR_RATES] if compares else []),
         )
-    batch = pipeline.transcribe(corpus.recordings, recipe, executor)
+    batch = pipeline.transcribe(corpus.recordings, recipe, executor, study=corpus.whole)
     transcripts = {name: each.transcript for name, each in batch.done.items() if each.transcript}
     empty = [Exclusion(name, "there is no audio") for name in batch.done if name not in transcripts]
     if wordless := [name for name, each in transcripts.items() if not each.words]:

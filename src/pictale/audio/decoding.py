@@ -10,6 +10,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from pictale.arrays import Floats
 from pictale.audio.container import SLACK_SECONDS, Header, opened, origin, probe
 from pictale.errors import RecordingError
 from pictale.records import Clip
@@ -19,6 +20,9 @@ SAMPLE_RATE = 16_000
 MAX_SECONDS = 3 * 3600
 Samples = NDArray[np.float32]
 
+LEVEL_SECONDS = 0.02
+
+_LEVEL_FRAME = round(LEVEL_SECONDS * SAMPLE_RATE)
 _RUN_UP_SECONDS = 1
 """A decoder needs some frames after a seek before its output is right."""
 _OVERSHOOT_SECONDS = 1
@@ -33,6 +37,15 @@ _MOST_SHARE, _MOST_SECONDS = 0.1, 1.0
 """A recording that has lost more than both is damaged."""
 
 
+@dataclass(frozen=True)
+class Decoded:
+    samples: Samples
+    dropouts: tuple[Span, ...]
+    """Where the recorder lost sound. Silence stands there, so times stay true."""
+    levels: Floats
+    """Frames of `LEVEL_SECONDS` × channels, in decibels. Empty unless there are several."""
+
+
 def cut_out(samples: Samples, spans: Iterable[Span], start: float) -> Samples:
     """Samples that begin `start` seconds into their file, without some stretches of that file."""
     kept = np.ones(len(samples), dtype=bool)
@@ -44,14 +57,12 @@ def cut_out(samples: Samples, spans: Iterable[Span], start: float) -> Samples:
 
 def decode(path: Path, start: float = 0.0, end: float | None = None) -> Samples:
     """The sound of a file from `start` to `end`, turned up if it is very quiet."""
-    return decode_with_dropouts(path, start, end)[0]
+    return decode_clip(Clip(path, start, end)).samples
 
 
-def decode_with_dropouts(
-    path: Path, start: float = 0.0, end: float | None = None
-) -> tuple[Samples, tuple[Span, ...]]:
-    """As `decode`, and where the recorder lost sound. Silence stands there, so times stay true."""
-    expected = check_cut(Clip(path, start, end), probe(path))
+def decode_clip(clip: Clip) -> Decoded:
+    path, start, end = clip.path, clip.start, clip.end
+    expected = check_cut(clip, probe(path))
     with opened(path) as (container, stream):
         seek_to = math.floor(start) - _RUN_UP_SECONDS
         if seek_to > 0:
@@ -65,17 +76,18 @@ def decode_with_dropouts(
         seconds = (start + MAX_SECONDS if end is None else end) - begins
         dropouts = _Dropouts(path, origin(stream), expected)
         in_time = dropouts.filled(itertools.chain([first], frames))
-        samples = _mono(_first_seconds(in_time, seconds))
+        samples, levels = _mono(_first_seconds(in_time, seconds), clip.channel)
     stop = None if end is None else skipped + round(end * SAMPLE_RATE) - round(start * SAMPLE_RATE)
     samples = samples[skipped:stop]
+    levels = levels[skipped // _LEVEL_FRAME :][: len(samples) // _LEVEL_FRAME]
     found = len(samples) / SAMPLE_RATE
     if found < 0.99 * expected - SLACK_SECONDS:
         raise RecordingError(f"is damaged: only {found:.1f} of {expected:.1f} s decode", path)
     if not found:  # A few samples are too few for the resampler's filter, and make no sound.
-        return np.zeros(math.ceil(expected * SAMPLE_RATE), np.float32), ()
+        return Decoded(np.zeros(math.ceil(expected * SAMPLE_RATE), np.float32), (), levels)
     if not np.isfinite(samples).all():
         raise RecordingError("is damaged: some of its samples are not numbers", path)
-    return _audible(samples), dropouts.within(start, start + found)
+    return Decoded(_audible(samples), dropouts.within(start, start + found), levels)
 
 
 def check_cut(clip: Clip, header: Header) -> float:
@@ -117,11 +129,30 @@ def _first_seconds(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[
             return
 
 
-def _mono(frames: Iterable[av.AudioFrame]) -> Samples:
+def _mono(frames: Iterable[av.AudioFrame], channel: int | None) -> tuple[Samples, Floats]:
+    """One `channel`, or else their mix, and the levels of all."""
     # Files that were joined end to end can change their format on the way.
     runs = itertools.groupby(frames, lambda f: (f.rate, f.format.name, f.layout.nb_channels))
+    pieces: list[Samples] = []
+    levels: list[Floats] = []
     with np.errstate(all="ignore"):  # Samples that are not numbers are reported afterwards.
-        return np.concatenate([piece for _, run in runs for piece in _mixed(_resampled(run))])
+        for _, run in runs:
+            blocks = _resampled(run)
+            levels += map(_levels, blocks)
+            pieces += _mixed(blocks if channel is None else [x[:, channel:][:, :1] for x in blocks])
+    counts = {each.shape[1] for each in levels}
+    return np.concatenate(pieces), np.concatenate(levels) if len(counts) == 1 and counts != {
+        1
+    } else np.empty(0)
+
+
+def _levels(block: Samples) -> Floats:
+    frames = block[: len(block) // _LEVEL_FRAME * _LEVEL_FRAME].reshape(
+        -1, _LEVEL_FRAME, block.shape[1]
+    )
+    return np.asarray(
+        10 * np.log10(np.einsum("ijk,ijk->ik", frames, frames) / _LEVEL_FRAME + 1e-10), float
+    )
 
 
 def _resampled(frames: Iterable[av.AudioFrame]) -> list[Samples]:

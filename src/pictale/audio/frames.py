@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from pictale.arrays import Indices
+from pictale.arrays import Floats, Indices
 from pictale.audio.decoding import SAMPLE_RATE, Samples
 from pictale.spans import Span
 
@@ -36,6 +36,25 @@ def excerpt(samples: Samples, span: Span) -> Samples:
 
 def extent(samples: Samples) -> Span:
     return Span(0.0, len(samples) / SAMPLE_RATE)
+
+
+def frame_levels(samples: Samples, size: int) -> Floats:
+    """In decibels below full scale, for each `size` samples."""
+    frames = np.pad(samples, (0, -len(samples) % size)).reshape(-1, size)
+    return np.asarray(10 * np.log10(np.einsum("ij,ij->i", frames, frames) / size + 1e-10), float)
+
+
+def noise_level(levels: Floats) -> float:
+    """That of the quietest twentieth of the frames. Digital silence is no room's noise."""
+    heard = levels[levels > -99]
+    smooth = np.convolve(heard, np.full(5, 0.2), "valid") if len(heard) > 5 else levels
+    return float(np.quantile(smooth, 0.05))
+
+
+def running_maximum(level: Floats, frames: int) -> Floats:
+    """Within so many frames around each."""
+    highest: Floats = sliding_window_view(np.pad(level, frames // 2, "edge"), frames).max(axis=1)
+    return highest
 
 
 def mel_power(sound: Samples) -> Rows:

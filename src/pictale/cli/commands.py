@@ -72,7 +72,9 @@ def features(
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The table to write.")],
     set: Annotated[
         str,
-        typer.Option(help="Any of acoustic,markers,speech,text,image, or an installed extractor."),
+        typer.Option(
+            help="Any of acoustic,markers,speech,text,image,quality, or an installed extractor."
+        ),
     ] = "acoustic",
     with_manifest: Annotated[
         bool, typer.Option("--with-manifest", help="Add the manifest's columns.")

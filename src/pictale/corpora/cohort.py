@@ -42,7 +42,7 @@ def load_cohort(
     refuse(corpus.source, shared_audio(cohort.recordings, found.seconds))
     if not classes:
         require_both_classes(cohort, found.usable(cohort.recordings), (x for _, x in found.faults))
-    return replace(cohort, problems=(*corpus.problems, *found.warnings))
+    return replace(cohort, problems=(*corpus.problems, *found.warnings), whole=corpus.recordings)
 
 
 def as_asked(corpus: Corpus, options: Options, needs: Collection[str] = ()) -> Corpus:

@@ -67,7 +67,7 @@ def _warning(recording: Recording, message: str, gist: str) -> Problem:
 
 
 def _missing_files(recording: Recording) -> Iterator[str]:
-    for path in filter(None, (recording.speakers, recording.image)):
+    for path in filter(None, (recording.speakers, recording.examiner_sample, recording.image)):
         if not (os.access(path, os.R_OK) and path.stat().st_size):
             yield f"{path} does not exist, or is empty"
 

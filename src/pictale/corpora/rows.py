@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 TASK = "\ttask"
 """The key of `Recording.task`. No column's name can be this."""
-_FILES = ("path", "transcript", "speakers", "image")
+_FILES = ("path", "transcript", "speakers", "examiner_sample", "image")
 _RANGES = {"age": 120, "education": 40, "mmse": 30}
 _NUMBERS = ("start", "end", *_RANGES)
 _FIELDS = (*_FILES, *_NUMBERS, "recording", "participant", "label", "visit", "picture")
@@ -63,6 +63,7 @@ class _RowReader:
             task=row.cells.get(TASK),
             transcript_speaker=row.cells.get("transcript_speaker"),
             speakers=self._cell(row, "speakers", self._files.find),
+            examiner_sample=self._cell(row, "examiner_sample", self._files.find),
             image=self._cell(row, "image", self._files.find),
             participant=row.cells.get("participant"),
             visit=self._cell(row, "visit", _visit),

@@ -12,8 +12,8 @@ from pictale.corpora.confounds import permutation_p_value
 from pictale.evaluation.baselines import as_columns, baseline, standardised
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.predictions import HeldOutPredictions
+from pictale.evaluation.quality import QUALITY
 from pictale.model.targets import most_folds, numbered
-from pictale.records import Recording
 
 FALSE_ALARMS = 0.05
 """The chance that an audit flags anything in a study with no shortcut at all."""
@@ -36,8 +36,8 @@ _OF_THE_RECORDING = (
     "transcript_source",
     "duration",
 )
-_SHARE, BACKGROUND = "interviewer_share", "background"
-_BUILT_IN = (*_OF_THE_RECORDING, _SHARE, BACKGROUND)
+BACKGROUND = "background"
+_BUILT_IN = (*_OF_THE_RECORDING, *QUALITY, BACKGROUND)
 SHORTCUTS = (*_BUILT_IN, *ALWAYS_GROUPS)
 
 
@@ -112,7 +112,8 @@ def _candidates(predictions: HeldOutPredictions) -> Iterator[tuple[str, _Candida
     recordings = predictions.recordings
     for name in _OF_THE_RECORDING:
         yield name, _Candidate.of([getattr(each, name) for each in recordings])
-    yield _SHARE, _Candidate.of(list(map(interviewer_share, recordings)))
+    for name, measure in QUALITY.items():
+        yield name, _Candidate.of(list(map(measure, recordings)))
     spectra = [recording.sound.background if recording.sound else () for recording in recordings]
     missing = (np.nan,) * max(1, *map(len, spectra))
     yield BACKGROUND, _Candidate(np.array([each or missing for each in spectra]), False)
@@ -122,19 +123,6 @@ def _candidates(predictions: HeldOutPredictions) -> Iterator[tuple[str, _Candida
             yield title, _Candidate.of([each.group(name) for each in recordings])
         elif kind in AUDITED:
             yield title, _Candidate(_with_codes(as_columns(numbers_in(recordings, name))), False)
-
-
-def interviewer_share(recording: Recording) -> float | None:
-    """Of the time or, where a transcript has no times for the interviewer, of the words."""
-    if recording.duration and recording.time_removed:
-        return recording.time_removed / recording.duration
-    if recording.transcript is None or not recording.transcript.words:
-        return 0.0 if recording.duration else None
-    turns = recording.transcript.turns
-    timed = [(x.speaker, x.end - x.start) for x in turns if x.start is not None and x.end]
-    if len(timed) < len(turns) or not any(seconds for _, seconds in timed):
-        timed = [(word.speaker, 1.0) for word in recording.transcript.words]
-    return sum(x for who, x in timed if who == "interviewer") / sum(x for _, x in timed)
 
 
 def _with_codes(column: Floats) -> Floats:

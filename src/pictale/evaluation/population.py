@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 from typing import Literal
 
 from pictale.corpora.cohort import Cohort
+from pictale.evaluation.quality import QUALITY
 from pictale.records import Recording, grouped
 
 Stage = Literal["listed", "set aside", "excluded", "analysed"]
@@ -41,6 +42,8 @@ class Group:
     duration: Summary | None
     time_removed: Summary | None
     """Seconds of the interviewer, by recording."""
+    quality: Mapping[str, Summary | None]
+    """Of the sound, by recording."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,7 @@ def _group(recordings: Sequence[Recording]) -> Group:
         {name: Counter(each.group(name) for each in people) for name in ("sex", "language")},
         Summary.of(recording.duration for recording in recordings),
         Summary.of(recording.time_removed for recording in recordings if recording.duration),
+        {name: Summary.of(map(measure, recordings)) for name, measure in QUALITY.items()},
     )
 
 

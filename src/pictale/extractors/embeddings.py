@@ -42,7 +42,7 @@ class Embedder(Extractor):
 
 
 class Speech(Embedder):
-    name, needs, is_contrasted = "speech", ("audio",), True
+    name, needs, is_contrasted, version = "speech", ("audio",), True, 2
 
     def extract(self, description: Description) -> Feature:
         return self._embed(description.audio)

@@ -18,10 +18,10 @@ _SHORTEST_SECONDS = 0.1
 
 def input_key(recording: Recording, need: str, recipe: Recipe) -> object:
     """What is equal for equal inputs, or None if the recording lacks this one."""
-    sound, transcript = recording.sound, recording.transcript
+    clip, sound, transcript = recording.audio, recording.sound, recording.transcript
     if need == "audio" and sound and sound.digest:
         is_enough = total(without([sound.span], recording.omitted)) >= _SHORTEST_SECONDS
-        key = (sound.digest, sound.span, recording.omitted, recipe.denoise)
+        key = (sound.digest, sound.span, recording.omitted, recipe.denoise, clip and clip.channel)
         return fingerprint(key) if is_enough else None
     if need == "words" and transcript and transcript.text.strip():
         return fingerprint((transcript, sound and sound.span))

@@ -22,6 +22,12 @@ _SCORES = {
     "precision": "Precision",
     "brier": "Brier score",
 }
+_QUALITY = {
+    "interviewer_share": ("Interviewer's share, %", 100),
+    "signal_to_noise": ("Signal-to-noise ratio, dB", 1),
+    "bandwidth": ("Bandwidth, kHz", 0.001),
+    "clipping": ("Clipped samples, %", 100),
+}
 _NUMBERS = {"age": "Age, years", "education": "Education, years", "mmse": "MMSE"}
 
 
@@ -46,11 +52,12 @@ def tables(evaluation: Evaluation) -> dict[str, ReportTable]:
 
 
 def _population(groups: Mapping[str, Group]) -> ReportTable:
-    def spread(summary: Summary | None, group: Group, total: int) -> str:
+    def spread(summary: Summary | None, group: Group, total: int, scale: float = 1) -> str:
         if summary is None or min(summary.count, group.participants) < FEWEST_IN_SUBGROUP:
             return UNKNOWN
         known = f", n = {summary.count}" if summary.count < total else ""
-        return f"{summary.mean:.1f} ({number(summary.sd, '.1f')}){known}"
+        deviation = number(summary.sd and summary.sd * scale, ".1f")
+        return f"{summary.mean * scale:.1f} ({deviation}){known}"
 
     def rows() -> Iterator[tuple[Entry, ...]]:
         each = groups.values()
@@ -73,6 +80,8 @@ def _population(groups: Mapping[str, Group]) -> ReportTable:
                 *(spread(g.duration, g, g.recordings) for g in each),
             )
             yield "Interviewer removed, s: mean (SD)", *(spread(g.time_removed, g, 0) for g in each)
+            for name, (title, scale) in _QUALITY.items():
+                yield f"{title}: mean (SD)", *(spread(g.quality[name], g, 0, scale) for g in each)
 
     return ReportTable(("", *groups), list(rows()) if groups else [])
 

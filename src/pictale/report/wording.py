@@ -19,6 +19,9 @@ _NAMES = {
     "mmse": "MMSE",
     "background": "background sound",
     "duration": "recording length",
+    "signal_to_noise": "the signal-to-noise ratio",
+    "bandwidth": "the sound's bandwidth",
+    "clipping": "clipping",
     "interviewer_share": "the interviewer's share of the talk",
 }
 

@@ -19,10 +19,9 @@ from pydantic import BaseModel, TypeAdapter
 
 from pictale.arrays import Arrays
 from pictale.audio import Samples
-from pictale.audio.decoding import decode_with_dropouts
+from pictale.audio.decoding import Decoded, decode_clip
 from pictale.io.files import file_digest, replacing
 from pictale.records import Clip
-from pictale.spans import Spans
 
 T = TypeVar("T")
 
@@ -64,15 +63,15 @@ class Cache:
         """A clip's audio. It is decoded only if this run has not kept it."""
         with suppress(OSError, ValueError, EOFError):
             return np.asarray(np.load(self._entry(_AUDIO, (self.run, clip))))
-        return self.decode(clip)[0]
+        return self.decode(clip).samples
 
-    def decode(self, clip: Clip) -> tuple[Samples, Spans]:
-        """A clip's audio and dropouts. The audio waits on disk for later steps, room allowing."""
-        samples, dropouts = decode_with_dropouts(clip.path, clip.start, clip.end)
+    def decode(self, clip: Clip) -> Decoded:
+        """A clip's audio waits on disk for later steps, room allowing."""
+        decoded = decode_clip(clip)
         with suppress(OSError), self._writing(self._entry(_AUDIO, (self.run, clip))) as file:
-            if shutil.disk_usage(self.folder).free > samples.nbytes + _SPARE_DISK_BYTES:
-                np.save(file, samples)
-        return samples, dropouts
+            if shutil.disk_usage(self.folder).free > decoded.samples.nbytes + _SPARE_DISK_BYTES:
+                np.save(file, decoded.samples)
+        return decoded
 
     def drop_audio(self) -> None:
         """With what a killed run left. A run that is still going has only to decode again."""

@@ -1,16 +1,18 @@
 """Decodes speech into timed words, and tries again where they cannot be right."""
 
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 from pictale.audio import Samples
-from pictale.spans import Flag, Span, Spans, around, hull, widened
+from pictale.spans import Flag, Span, Spans, around, hull, widened, within, without
 from pictale.text.fillers import may_be_filler
 from pictale.transcription.alignment import LEADS, placed
-from pictale.transcription.faults import crowds, find_faults, loops
+from pictale.transcription.faults import crowds, find_faults, is_suspect, loops, sentences_in
 from pictale.transcription.fillers import PROMPTS, with_fillers
 from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
 from pictale.transcription.windows import MARGIN, Window, pack, speech_windows
@@ -20,7 +22,7 @@ TAIL = 2.5
 LEAST_INPUT = 10.0
 _BATCH = 4
 _TOKENS_A_SECOND = 20
-_SURE = 0.95
+_SURE, _FOREIGN = 0.95, 0.8
 _COUGH = 1.5
 """Seconds. So little that two decodings find no word for is flagged, but not encoded again."""
 
@@ -82,7 +84,37 @@ class Recognizer:
 
     def _read(self, batch: _Batch, language: str) -> Hypothesis:
         attempts = zip(batch.windows, self._try(batch, language), strict=True)
-        return sum((self._repaired(*each, language).hypothesis for each in attempts), Hypothesis())
+        return sum((self._finished(*each, language) for each in attempts), Hypothesis())
+
+    def _finished(self, window: Window, attempt: _Attempt, language: str) -> Hypothesis:
+        """Whisper drops a sentence in another language, or garbles it, unless it hears it alone."""
+        foreign = functools.cache(partial(self._in_other_language, window, language))
+        heard, passages = attempt.hypothesis, sentences_in(self._own(window))
+        if not any(
+            foreign(x) for x in passages if is_suspect(x, heard.words, heard.flags, language)
+        ):
+            return self._repaired(window, attempt, language).hypothesis
+        found = sum(filter(None, map(foreign, passages)), Hypothesis())
+        others = widened(filter(foreign, passages), MARGIN)
+        if without(self._own(window), others):
+            rest = Window(without(window.pieces, others))
+            (again,) = self._try(self._encode([rest]), language)
+            found += self._repaired(rest, again, language).hypothesis
+        return replace(found, words=tuple(sorted(found.words, key=lambda word: word.span.start)))
+
+    def _in_other_language(self, window: Window, language: str, passage: Span) -> Hypothesis | None:
+        if not self.whisper.is_multilingual:
+            return None
+        alone = self._encode([Window(within(window.pieces, widened([passage], MARGIN)))])
+        chances = self.whisper.languages(alone.encoded[0])
+        spoken = max(chances, key=chances.__getitem__)
+        if spoken == language or chances[spoken] < _FOREIGN:
+            return None
+        flag = Flag("other_language", passage.start, passage.end)
+        return self._try(alone, spoken)[0].hypothesis + Hypothesis(flags=(flag,))
+
+    def _own(self, window: Window) -> Spans:
+        return within(around(self.speech, hull(window.pieces)), window.pieces)
 
     def _language(self, batch: _Batch) -> str:
         votes: dict[str, float] = defaultdict(float)
@@ -136,7 +168,7 @@ class Recognizer:
     ) -> _Attempt:
         # Whisper may write on into the silence that follows the window.
         words = [word for word in words if word.span.start < window.duration]
-        speech = around(self.speech, hull(window.pieces))
+        speech = self._own(window)
         faults = find_faults(words, window.play(speech))
         # A loop that came to an end may be the speaker's own, so it is flagged but kept.
         surplus = set(chain(*crowds(words), *(loops(words) if ran_on else ())))

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from pictale.audio.frames import runs
-from pictale.spans import Flag, Span, Spans, total, within, without
+from pictale.spans import Flag, Span, Spans, merged, total, within, without
 from pictale.text.fillers import may_be_filler
-from pictale.text.words import letters
+from pictale.text.words import letters, looks_chinese
 from pictale.transcription.whisper import TimedWord
 
 _LONGEST_PHRASE = 30
@@ -15,6 +15,7 @@ _CROWD = 5
 _INSTANT = 0.045
 _LEAST_MISSED = 0.9
 """Seconds of speech without a word: more than a breath or a drawn-out syllable."""
+_SENTENCE_GAP, _SHORTEST_SENTENCE = 0.6, 1.2
 
 
 def find_faults(words: Sequence[TimedWord], speech: Spans) -> list[Flag]:
@@ -23,6 +24,22 @@ def find_faults(words: Sequence[TimedWord], speech: Spans) -> list[Flag]:
     surplus += [("invented_words", run) for run in crowds(words)]
     flags = [Flag(kind, words[run[0]].span.start, words[run[-1]].span.end) for kind, run in surplus]
     return flags + [Flag("missed_speech", span.start, span.end) for span in _missed(words, speech)]
+
+
+def sentences_in(speech: Spans) -> list[Span]:
+    """The stretches between clear pauses that are long enough to show their language."""
+    return [x for x in merged(speech, _SENTENCE_GAP) if x.duration >= _SHORTEST_SENTENCE]
+
+
+def is_suspect(
+    passage: Span, words: Sequence[TimedWord], flags: Sequence[Flag], language: str
+) -> bool:
+    """Whether it may be in another language: missed, in digits alone, or in another script."""
+    missed = [Span(flag.start, flag.end) for flag in flags if flag.kind == "missed_speech"]
+    text = "".join(word.text for word in words if passage.start <= word.span.start < passage.end)
+    has_other_script = language not in ("ja", "yue") and looks_chinese(text) != (language == "zh")
+    is_missed = 2 * total(within([passage], missed)) > passage.duration
+    return is_missed or has_other_script or not any(map(str.isalpha, text))
 
 
 def loops(words: Sequence[TimedWord]) -> list[range]:

@@ -1,74 +1,49 @@
 """Finds the interviewer in each recording of a study, so that their speech can be removed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from pictale.audio.frames import conditioned
+from pictale.errors import InputError, RecordingError
 from pictale.io.transcripts.turns import extent
-from pictale.records import Recording
+from pictale.records import Clip, Recording
 from pictale.runtime.cache import Cache
 from pictale.runtime.executor import Batch, Executor
-from pictale.spans import Flag, hull, shifted, total, within
-from pictale.transcription.diarization import LEAST_SPEECH, Diarization, diarize
+from pictale.spans import shifted, total, within
+from pictale.transcription.casting import Heard, diarize
+from pictale.transcription.channels import by_microphone
+from pictale.transcription.diarization import LEAST_SPEECH, Diarization
+from pictale.transcription.sound import describe_sound
 from pictale.transcription.speaker_encoder import ENCODER_NAME, weights, weights_file
 from pictale.transcription.speaker_times import beside, from_rttm, from_turns, waits_for_words
+from pictale.transcription.voices import Voices, describe_voices
 
-_VERSION = 1
-"""Raise it whenever the same audio would be diarized otherwise."""
-_SAME_VOICE = 0.92
-"""The cosine between two voiceprints."""
-_AT_ONCE = 256
+_VERSION = 2
+"""Raise it whenever the same audio would give other vectors."""
+_LEAST_SAMPLE = 3.0
+"""Seconds of speech."""
 
 
 def find_interviewer(
-    batch: Batch[Recording], executor: Executor, *, aligns: bool
+    batch: Batch[Recording], executor: Executor, study: Sequence[Recording] = (), *, aligns: bool
 ) -> Batch[Recording]:
-    """From the speaker times that the study supplies, or else from the voices.
+    """From the speaker times that the study supplies, or else from its microphones and voices.
 
-    If words will be aligned, a dialogue without times is left to that.
+    If words will be aligned, a dialogue without times is left to that. `study` is all of it.
     """
     timed = {name: each for name, each in batch.done.items() if _has_speaker_times(each)}
     untimed = {
         name: each
         for name, each in batch.done.items()
-        if name not in timed and each.sound and total(each.sound.speech) >= LEAST_SPEECH
+        if name not in timed and each.sound and each.sound.speech
         if not (aligns and waits_for_words(each))
     }
-    if untimed and not weights_file().exists():
-        executor.progress.note("Fetching the speaker encoder (16 MB). This happens once.")
-        weights(weights_file())  # Here, since a cluster's workers may have no internet.
     supplied = executor.here().map("Reading speaker times", _from_speaker_times, timed)
-    heard = executor.map("Telling voices apart", partial(_from_voices, executor.cache), untimed)
-    # Loose files do not say whose they are, so a voice in two of them proves nothing.
-    owners = {name: person for name in heard.done if (person := batch.done[name].participant)}
-    suspects, found = recurring(heard.done, owners), supplied.then(heard)
-    done = {
-        name: _diarized(batch.done[name], x, name in suspects) for name, x in found.done.items()
-    }
-    done |= {
-        name: _beside_transcript(done.get(name, x))
-        for name, x in batch.done.items()
-        if name not in timed
-    }
-    return batch.then(Batch({x: done[x] for x in batch.done if x in done}, found.failed))
-
-
-def recurring(found: Mapping[str, Diarization], participants: Mapping[str, str]) -> set[str]:
-    """Those whose kept voice is heard with another participant: it may be the examiner's."""
-    kept = [name for name in participants if found[name].kept_voice]
-    removed = [(name, voice) for name in participants for voice in found[name].removed_voices]
-    heard = [*((name, found[name].kept_voice) for name in kept), *removed]
-    owners = np.unique([participants[name] for name, _ in heard], return_inverse=True)[1]
-    voices = np.array([voice for _, voice in heard], dtype=np.float32)
-    suspects: set[str] = set()
-    for first in range(0, len(kept), _AT_ONCE):
-        rows = np.arange(first, min(first + _AT_ONCE, len(kept)))
-        recurs = (voices[rows] @ voices.T >= _SAME_VOICE) & (owners[rows, None] != owners)
-        suspects.update(kept[row] for row in rows[recurs.any(axis=1)])
-    return suspects
+    heard = _from_voices(untimed, study or list(batch.done.values()), executor) if untimed else {}
+    done = {name: _diarized(batch.done[name], x) for name, x in supplied.done.items()}
+    done |= {name: _by_ear(x, heard.get(name, Diarization())) for name, x in untimed.items()}
+    return batch.then(Batch(done, supplied.failed))
 
 
 def _has_speaker_times(recording: Recording) -> bool:
@@ -87,28 +62,68 @@ def _from_speaker_times(recording: Recording) -> Diarization:
     return from_turns(recording.transcript, recording.sound.span) or Diarization()
 
 
-def _from_voices(cache: Cache, recording: Recording) -> Diarization:
-    clip, sound = recording.audio, recording.sound
-    assert clip
-    assert sound
-    speech = shifted(sound.speech, -clip.start)
+def _from_voices(
+    wanted: Mapping[str, Recording], study: Sequence[Recording], executor: Executor
+) -> dict[str, Diarization]:
+    """All of the study is heard, so that the result does not depend on which part is wanted."""
+    samples = {(x.examiner_sample, x.details.get("examiner")) for x in study if x.examiner_sample}
+    everyone = {each.name: each for each in study if each.audio and each.participant} | {**wanted}
+    is_short = all(total(x.sound.speech) < LEAST_SPEECH for x in wanted.values() if x.sound)
+    if is_short and not samples and len({each.person for each in everyone.values()}) < 2:
+        return {}
+    if not weights_file().exists():
+        executor.progress.note("Fetching the speaker encoder (16 MB). This happens once.")
+        weights(weights_file())  # Here, since a cluster's workers may have no internet.
+    clips = {name: each.audio for name, each in sorted(everyone.items()) if each.audio}
+    voices = executor.map("Telling voices apart", partial(_voices, executor.cache), clips).done
+    heard = {
+        name: Heard(found, everyone[name].participant, everyone[name].details.get("examiner"))
+        for name, found in voices.items()
+        if found
+    }
+    known = [(name, _sample(executor.cache, Clip(path))) for path, name in sorted(samples, key=str)]
+    found = diarize(heard, known, wanted) if heard else {}
+    return {
+        name: Diarization(shifted(each.interviewer, start), shifted(each.flags, start))
+        for name, each in found.items()
+        for start in [clips[name].start]
+    }
+
+
+def _voices(cache: Cache, clip: Clip) -> Voices | None:
+    sound = describe_sound(cache, clip)
+    if not (speech := shifted(sound.speech, -clip.start)):
+        return None
     key = (_VERSION, ENCODER_NAME, sound.digest, speech)
-    found = cache.value(
-        "voices", key, Diarization, lambda: diarize(conditioned(cache.samples(clip)), speech)
-    )
-    return replace(
-        found,
-        interviewer=shifted(found.interviewer, clip.start),
-        flags=shifted(found.flags, clip.start),
+    return Voices(
+        **cache.arrays(
+            "voices", key, lambda: describe_voices(conditioned(cache.samples(clip)), speech)
+        )
     )
 
 
-def _diarized(recording: Recording, found: Diarization, recurs: bool) -> Recording:
-    flags = recording.flags + found.flags
-    if recurs and recording.sound:
-        whole = hull(recording.sound.speech)
-        flags += (Flag("recurring_voice", whole.start, whole.end),)
-    return replace(recording, interviewer=found.interviewer, flags=flags)
+def _sample(cache: Cache, clip: Clip) -> Voices:
+    try:
+        voices = _voices(cache, clip)
+    except RecordingError as error:
+        raise InputError(f"the examiner_sample {error}") from None
+    if voices is None or voices.seconds.sum() < _LEAST_SAMPLE:
+        raise InputError(
+            f"holds too little speech for an examiner_sample: give {_LEAST_SAMPLE:g} s at least, "
+            "and 20 s if you can",
+            clip.path,
+        )
+    return voices
+
+
+def _by_ear(recording: Recording, found: Diarization) -> Recording:
+    if recording.sound and recording.sound.channels:
+        found = by_microphone(recording.sound.channels, found)
+    return _beside_transcript(_diarized(recording, found))
+
+
+def _diarized(recording: Recording, found: Diarization) -> Recording:
+    return replace(recording, interviewer=found.interviewer, flags=recording.flags + found.flags)
 
 
 def _beside_transcript(recording: Recording) -> Recording:

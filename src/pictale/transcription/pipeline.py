@@ -15,6 +15,7 @@ from pictale.spans import Flag, untouched
 from pictale.text.fillers import is_filler
 from pictale.text.script import simplified_words
 from pictale.text.words import looks_chinese
+from pictale.transcription.channels import own_channel
 from pictale.transcription.interviewer import find_interviewer
 from pictale.transcription.pauses import find_pauses, find_turns
 from pictale.transcription.recognition import align, recognize, share_languages
@@ -26,16 +27,23 @@ Depth = Literal["speakers", "language", "words"]
 
 
 def transcribe(
-    recordings: Sequence[Recording], recipe: Recipe, executor: Executor, depth: Depth = "words"
+    recordings: Sequence[Recording],
+    recipe: Recipe,
+    executor: Executor,
+    depth: Depth = "words",
+    study: Sequence[Recording] = (),
 ) -> Batch[Recording]:
-    """The recordings with their sound, their interviewer, their language and their transcript."""
+    """The recordings with their sound, their interviewer, their language and their transcript.
+
+    If they are only part of a `study`, the rest of it helps to find the examiner.
+    """
     title = "Finding speech" if any(each.audio for each in recordings) else "Reading"
     batch = executor.map(
         title, partial(_read, executor.cache, recipe), {x.name: x for x in recordings}
     )
     batch = share_languages(batch, recordings)
     if recipe.transcription.remove_interviewer:
-        batch = find_interviewer(batch, executor, aligns=depth == "words")
+        batch = find_interviewer(batch, executor, study, aligns=depth == "words")
     if depth != "speakers":
         batch = recognize(batch, recipe, executor, words=depth == "words")
     if depth == "words":
@@ -74,6 +82,9 @@ def _completed(recording: Recording, recipe: Recipe, depth: Depth) -> Recording:
         *(Flag("dropout", x.start, x.end) for x in dropouts),
     }
     flags = tuple(sorted(found, key=lambda flag: (flag.start, flag.end, flag.kind)))
+    if recording.audio and sound and recipe.transcription.remove_interviewer:
+        channel = own_channel(sound.channels, recording.interviewer)
+        recording = replace(recording, audio=replace(recording.audio, channel=channel))
     if depth != "words" or not (sound or recording.transcript):
         return replace(recording, transcript=None, flags=flags)
     pauses = transcript.pauses or find_pauses(speech, recording.interviewer)

@@ -9,23 +9,26 @@ from pictale.audio import Samples
 from pictale.audio.denoising import denoise
 from pictale.audio.frames import conditioned
 from pictale.recipe import DEFAULT, Recipe
-from pictale.records import Clip, Recording, Sound, Speaker, Transcript, grouped
+from pictale.records import Clip, Recording, Sound, grouped
 from pictale.runtime.cache import Cache, library_versions
 from pictale.runtime.executor import Batch, Executor
 from pictale.runtime.pretrained import fetch
 from pictale.spans import Spans, shifted, total
 from pictale.transcription import cuda
 from pictale.transcription.conversion import converted
-from pictale.transcription.decoding import Recognizer
+from pictale.transcription.decoding import Hypothesis, Recognizer
 from pictale.transcription.forced_alignment import Aligner, Alignment
-from pictale.transcription.pauses import find_turns, speech_by_speaker
+from pictale.transcription.pauses import find_turns
 from pictale.transcription.rooms import Untimed
 from pictale.transcription.utterances import as_transcript
+from pictale.transcription.vad import levelled
 from pictale.transcription.whisper import Engine
 from pictale.transcription.word_times import needs_whisper, with_word_times
 
-_VERSION = 4
+_VERSION = 5
 """Raise it whenever the same speech would give other words or times."""
+_USUAL_RANGE_DB = 8
+"""Whisper skips speech that is much softer than the rest, so that is turned up."""
 _QUICK_ALIGNER = "openai/whisper-base"
 """It aligns English and Mandarin about as exactly as the default model, and much faster."""
 
@@ -38,9 +41,9 @@ def recognize(
         return batch
     engine = _engine(recipe.transcription.model, executor)
     step = partial(_recognize, executor.cache, recipe, engine, words)
-    # Each person's language is found in the recording where they say most, as it is transcribed.
+    # Each person's language is found in the recording where most is said, as it is transcribed.
     unknown = (each for each in waiting.values() if each.language is None)
-    fullest = {x.person: x.name for x in sorted(unknown, key=lambda x: (_own_speech(x), x.name))}
+    fullest = {x.person: x.name for x in sorted(unknown, key=lambda x: (_speech(x), x.name))}
     title = "Detecting languages and transcribing" if words else "Detecting languages"
     first = {name: each for name, each in waiting.items() if fullest.get(each.person) == name}
     batch = share_languages(batch.then(executor.map(title, step, first)))
@@ -93,7 +96,7 @@ def _aligner_for(recipe: Recipe, recording: Recording) -> str | None:
 
 def _samples(cache: Cache, recipe: Recipe, clip: Clip) -> Samples:
     samples = cache.samples(clip)
-    return conditioned(denoise(samples) if recipe.denoise else samples)
+    return levelled(conditioned(denoise(samples) if recipe.denoise else samples), _USUAL_RANGE_DB)
 
 
 def _key(recipe: Recipe, engine: Engine, sound: Sound) -> object:
@@ -124,44 +127,37 @@ def _align(cache: Cache, recipe: Recipe, engine: Engine, recording: Recording) -
 
 def _waiting(batch: Batch[Recording], words: bool) -> Mapping[str, Recording]:
     """The longest come first, so that no core is left with a long one at the end."""
-    seconds = {
-        name: total(each.sound.speech)
-        for name, each in batch.done.items()
-        if each.sound and each.sound.speech
-        if (words and each.transcript is None) or (each.language is None and _own_speech(each))
-    }
-    return {name: batch.done[name] for name in sorted(seconds, key=lambda name: -seconds[name])}
+    lacking = (x for x in batch.done.values() if not x.language or (words and x.transcript is None))
+    return {x.name: x for x in sorted(filter(_speech, lacking), key=lambda each: -_speech(each))}
 
 
-def _own_speech(recording: Recording) -> float:
-    assert recording.sound
-    return total(speech_by_speaker(recording.sound.speech, recording.interviewer)["participant"])
+def _speech(recording: Recording) -> float:
+    return total(recording.sound.speech) if recording.sound else 0.0
 
 
 def _recognize(
     cache: Cache, recipe: Recipe, engine: Engine, words: bool, recording: Recording
 ) -> Recording:
+    """Everyone's speech is recognised together, so no change in who is who transcribes it again."""
     clip, sound, verbatim = recording.audio, recording.sound, recipe.transcription.verbatim
     assert clip
     assert sound
-    by_speaker = speech_by_speaker(sound.speech, recording.interviewer)
-    shares = {who: shifted(spans, -clip.start) for who, spans in by_speaker.items() if spans}
+    speech, language = shifted(sound.speech, -clip.start), recording.language
 
-    def recognizers() -> dict[Speaker, Recognizer]:
-        samples = _samples(cache, recipe, clip)
-        return {who: Recognizer(engine.load(), samples, shares[who], verbatim) for who in shares}
+    def recognizer() -> Recognizer:
+        return Recognizer(engine.load(), _samples(cache, recipe, clip), speech, verbatim)
 
-    def transcribe() -> Transcript:
-        language, hypotheses = recording.language, {}
-        for speaker, recognizer in recognizers().items():  # The participant is first.
-            language, hypotheses[speaker] = recognizer.recognize(language)
-        return as_transcript(
-            hypotheses, language, clip.start, find_turns(sound.speech, recording.interviewer)
+    key = (_key(recipe, engine, sound), speech)
+    if not (words and recording.transcript is None):
+        return replace(
+            recording, language=cache.value("language", key, str, lambda: recognizer().language())
         )
-
-    key = (_key(recipe, engine, sound), shares)
-    if words and recording.transcript is None:
-        found = cache.value("words", (key, recording.language, verbatim), Transcript, transcribe)
-        return replace(recording, transcript=found, language=found.language)
-    language = cache.value("language", key, str, lambda: recognizers()["participant"].language())
-    return replace(recording, language=language)
+    language, hypothesis = cache.value(
+        "words",
+        (key, language, verbatim),
+        tuple[str, Hypothesis],
+        lambda: recognizer().recognize(language),
+    )
+    turns = find_turns(sound.speech, recording.interviewer)
+    transcript = as_transcript(hypothesis, language, clip.start, turns)
+    return replace(recording, transcript=transcript, language=language)

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from bisect import bisect_right
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,8 +21,6 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from pictale.arrays import Arrays
-from pictale.audio import Samples
-from pictale.audio.frames import mel_power
 from pictale.errors import ModelUnavailableError
 from pictale.io.files import replacing
 from pictale.runtime.pretrained import LoadedOnce
@@ -29,8 +28,8 @@ from pictale.runtime.pretrained import LoadedOnce
 Vectors = NDArray[np.float32]
 
 _LAYERS = 3
-_LEVEL = 10 ** (-30 / 20)
-"""The encoder was trained on speech at -30 dBFS."""
+_POWER = 0.386
+"""A frame's mean mel power in speech at -30 dBFS, on which the encoder was trained."""
 _BATCH = 64
 REQUIREMENT = "Resemblyzer==0.1.4"
 _SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
@@ -41,14 +40,17 @@ _WAYS_OUT = (
 )
 
 
-def embed(sounds: Sequence[Samples]) -> Vectors:
-    """A unit vector for each sound of a second or two. Those of one voice lie close together."""
+def embed(spectrograms: Sequence[Vectors], marks: Sequence[int]) -> Vectors:
+    """Marks × sounds × 256: each mel spectrogram's unit vector after so many of its frames.
+
+    Those of one voice lie close together. A mark past a sound's end gives the vector at its end.
+    """
     model = weights(weights_file())
-    longest_first = np.argsort([-len(sound) for sound in sounds], kind="stable")
-    batches = np.split(longest_first, range(_BATCH, len(sounds), _BATCH))
-    states = [_last_states(model, [mel_power(_levelled(sounds[i])) for i in b]) for b in batches]
-    vectors = np.concatenate(states) @ model["linear.weight"].T + model["linear.bias"]
-    return unit(np.maximum(vectors, 0))[np.argsort(longest_first)]
+    longest_first = np.argsort([-len(each) for each in spectrograms], kind="stable")
+    batches = np.split(longest_first, range(_BATCH, len(spectrograms), _BATCH))
+    states = [_states(model, [_levelled(spectrograms[i]) for i in b], marks) for b in batches]
+    vectors = np.concatenate(states, axis=1) @ model["linear.weight"].T + model["linear.bias"]
+    return unit(np.maximum(vectors, 0))[:, np.argsort(longest_first)]
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -56,12 +58,12 @@ def unit(vectors: Vectors) -> Vectors:
     return scaled
 
 
-def _levelled(sound: Samples) -> Samples:
-    return sound * (_LEVEL / max(float(sound.std()), 1e-9))
+def _levelled(power: Vectors) -> Vectors:
+    return power * np.float32(_POWER / max(float(power.sum(axis=1).mean()), 1e-12))
 
 
-def _last_states(model: Arrays, sequences: Sequence[Vectors]) -> Vectors:
-    """The LSTM's state at the end of each sequence. The longest must come first."""
+def _states(model: Arrays, sequences: Sequence[Vectors], marks: Sequence[int]) -> Vectors:
+    """The LSTM's state at each mark. The longest sequence must come first."""
     layers = [
         (
             np.hstack([model[f"lstm.weight_ih_l{n}"], model[f"lstm.weight_hh_l{n}"]]),
@@ -70,6 +72,7 @@ def _last_states(model: Arrays, sequences: Sequence[Vectors]) -> Vectors:
         for n in range(_LAYERS)
     ]
     hidden, cell = np.zeros((2, _LAYERS, len(layers[0][1]) // 4, len(sequences)), np.float32)
+    states = np.empty((len(marks), *hidden[-1].T.shape), np.float32)
     for step in range(len(sequences[0])):
         signal = np.stack([each[step] for each in sequences if step < len(each)], axis=1)
         live = signal.shape[1]
@@ -78,8 +81,9 @@ def _last_states(model: Arrays, sequences: Sequence[Vectors]) -> Vectors:
             input_gate, forget_gate, cell_gate, output_gate = np.split(gates, 4)
             c[:] = _sigmoid(forget_gate) * c + _sigmoid(input_gate) * np.tanh(cell_gate)
             h[:] = signal = _sigmoid(output_gate) * np.tanh(c)
-    last: Vectors = hidden[-1].T
-    return last
+        states[bisect_right(marks, step) :][:1] = hidden[-1].T
+    states[bisect_right(marks, len(sequences[0]) - 1) :] = hidden[-1].T
+    return states
 
 
 def _sigmoid(values: Vectors) -> Vectors:

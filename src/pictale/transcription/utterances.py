@@ -1,13 +1,13 @@
 """From the pieces that Whisper writes to whole words, in utterances and turns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from pictale.io.transcripts.copies import timed_like
 from pictale.io.transcripts.notation import read_words
-from pictale.io.transcripts.turns import assemble, dealt
-from pictale.records import Speaker, Transcript, Turn, Word
+from pictale.records import Transcript, Turn, Word
 from pictale.spans import shifted
 from pictale.text.words import ends_sentence, looks_chinese
 from pictale.transcription.decoding import Hypothesis
@@ -20,28 +20,30 @@ _BREAK, _SHORTEST = 0.6, 3
 
 
 def as_transcript(
-    hypotheses: Mapping[Speaker, Hypothesis],
-    language: str | None,
-    offset: float,
-    floors: Sequence[Turn],
+    hypothesis: Hypothesis, language: str | None, offset: float, floors: Sequence[Turn]
 ) -> Transcript:
-    """Of a clip that starts `offset` seconds into its file."""
-    words = (x for who, each in hypotheses.items() for x in _words(each, who, offset))
-    turns = assemble(dealt(sorted(words, key=lambda word: word.start or 0.0), floors))
+    """Of a clip that starts `offset` seconds into its file. A word is theirs who has the floor."""
+    starts = [floor.start or 0.0 for floor in floors]
+    held: list[list[Word]] = [[] for _ in floors]
+    for word in _words(hypothesis, offset):
+        index = max(bisect(starts, ((word.start or 0.0) + (word.end or 0.0)) / 2) - 1, 0)
+        held[index].append(replace(word, speaker=floors[index].speaker))
+    turns = (replace(floor, words=tuple(words)) for floor, words in zip(floors, held, strict=True))
     return Transcript(
         language,
-        tuple(replace(x, words=tuple(_with_breaks(x))) for x in turns),
-        flags=shifted(sum(hypotheses.values(), Hypothesis()).flags, offset),
+        tuple(replace(turn, words=tuple(_with_breaks(turn))) for turn in turns),
+        flags=shifted(hypothesis.flags, offset),
     )
 
 
-def _words(hypothesis: Hypothesis, speaker: Speaker, offset: float) -> Iterator[Word]:
+def _words(hypothesis: Hypothesis, offset: float) -> Iterator[Word]:
     """A piece such as the `'clock` of `o'clock` has no space before it. Nor has any in Mandarin,
     where a pause too ends a word.
     """
     spans = shifted((piece.span for piece in hypothesis.words), offset)
     pieces = [
-        Word(x.text, s.start, s.end, speaker) for x, s in zip(hypothesis.words, spans, strict=True)
+        Word(x.text, s.start, s.end, "participant")
+        for x, s in zip(hypothesis.words, spans, strict=True)
     ]
     text = "".join(
         f" {piece.text}"
@@ -49,7 +51,7 @@ def _words(hypothesis: Hypothesis, speaker: Speaker, offset: float) -> Iterator[
         else piece.text
         for last, piece in pairwise(pieces[:1] + pieces)
     )
-    said = [word for word in read_words(text, speaker) if word.text]
+    said = [word for word in read_words(text, "participant") if word.text]
     for word, at in timed_like(said, pieces):
         timed = pieces[at] if word.start is None else word
         yield replace(word, start=timed.start, end=timed.end)

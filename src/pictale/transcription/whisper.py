@@ -69,6 +69,7 @@ class Whisper:
         self._model = ctranslate2.models.Whisper(
             str(folder), device, compute_type="int8", inter_threads=workers, intra_threads=1
         )
+        self.is_multilingual: bool = self._model.is_multilingual
         self._workers = workers
         self.threads = ThreadPoolExecutor(workers)
         """For the parts of long recordings. All share it, which bounds their memory."""
@@ -90,8 +91,9 @@ class Whisper:
 
     def languages(self, encoded: Encoded) -> dict[str, float]:
         """The probability of each language."""
-        knows_several = self._model.is_multilingual
-        (ranking,) = self._model.detect_language(_stacked([encoded])) if knows_several else ([],)
+        (ranking,) = (
+            self._model.detect_language(_stacked([encoded])) if self.is_multilingual else ([],)
+        )
         if not ranking:
             raise InputError(
                 "this Whisper model knows only English, or lists no languages, so it cannot tell "

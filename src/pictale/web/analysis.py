@@ -142,7 +142,7 @@ class Analysis:
         """Some of the study. A mistake in another row does not hold it up."""
         whole, rows = self._folder.corpus(), {each.origin for each in recordings}
         refuse(whole.source, (each for each in whole.problems if each.where in rows))
-        return Corpus(whole.source, whole.layout, tuple(recordings))
+        return Corpus(whole.source, whole.layout, tuple(recordings), whole=whole.recordings)
 
     def _telling(self, progress: Progress) -> Executor:
         cache = Cache(self._executor.cache.folder)

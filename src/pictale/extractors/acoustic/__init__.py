@@ -36,7 +36,7 @@ NAMES = (*measure_voice(np.empty(0, np.float32)), *phonological.NAMES)
 
 
 class Acoustic(Extractor):
-    name, needs, columns = "acoustic", ("audio",), NAMES
+    name, needs, columns, version = "acoustic", ("audio",), NAMES, 2
     libraries = ("numpy", "scipy", "onnxruntime")
 
     def extract(self, description: Description) -> Floats:

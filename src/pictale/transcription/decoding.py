@@ -53,7 +53,7 @@ class _Batch:
 
 @dataclass(frozen=True)
 class Recognizer:
-    """Recognises one person's `speech` in a recording."""
+    """Recognises the `speech` in a recording."""
 
     whisper: Whisper
     samples: Samples
@@ -90,9 +90,8 @@ class Recognizer:
         """Whisper drops a sentence in another language, or garbles it, unless it hears it alone."""
         foreign = functools.cache(partial(self._in_other_language, window, language))
         heard, passages = attempt.hypothesis, sentences_in(self._own(window))
-        if not any(
-            foreign(x) for x in passages if is_suspect(x, heard.words, heard.flags, language)
-        ):
+        suspects = [x for x in passages if is_suspect(x, heard.words, heard.flags, language)]
+        if not any(map(foreign, suspects[:2])):  # What follows such a sentence is often lost too.
             return self._repaired(window, attempt, language).hypothesis
         found = sum(filter(None, map(foreign, passages)), Hypothesis())
         others = widened(filter(foreign, passages), MARGIN)

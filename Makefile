@@ -2,14 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test quick lint browser wheel-check floor-check gpu-check
+.PHONY: install demo test quick lint browser pipelines wheel-check floor-check gpu-check
 
 install: $(INSTALLED)
 
 demo: $(INSTALLED)
 	$(BIN)/pictale demo --out pictale-demo
 
-test: $(INSTALLED) browser
+test: $(INSTALLED) browser pipelines
 	$(BIN)/pytest
 
 # With no model to be had, a test that needs one and is not marked as slow fails here.
@@ -27,6 +27,17 @@ browser:
 	@[ -n "$$PICTALE_BROWSER" ] || command -v chromium >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes chromium; } \
 		|| echo "Install Chromium, or name it in PICTALE_BROWSER, to test the pages too."
+
+# The tests of syntax need spaCy's English and Chinese pipelines, which pip's index does not hold.
+# They come from conda-forge where there is micromamba, and otherwise from spaCy's own releases.
+pipelines: $(INSTALLED)
+	@$(BIN)/pip show --quiet zh_core_web_sm 2>/dev/null \
+		|| { command -v micromamba >/dev/null \
+			&& micromamba create --quiet --yes --no-deps --prefix "$(CURDIR)/.venv/pipelines" --channel conda-forge \
+				spacy-model-en_core_web_sm spacy-model-zh_core_web_sm \
+			&& cp -r .venv/pipelines/*_core_web_sm* .venv/lib/python*/site-packages; } \
+		|| { $(BIN)/spacy download en_core_web_sm && $(BIN)/spacy download zh_core_web_sm; } \
+		|| echo "Install spaCy's small English and Chinese pipelines to test the syntax too."
 
 # The wheel must run the demo with nothing but what it declares, away from this checkout.
 wheel-check: $(INSTALLED)

@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import shutil
 from pathlib import Path
@@ -28,6 +29,12 @@ def shared_data():
     if not folder.is_dir():
         _give_up("the real data is not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def spacy_pipelines():
+    if not all(map(importlib.util.find_spec, ["en_core_web_sm", "zh_core_web_sm"])):
+        _give_up("spaCy's pipelines are not installed: run make pipelines")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,6 +10,8 @@ from .api.train import Training as Training
 from .api.train import train as train
 from .api.transcribe import Transcription as Transcription
 from .api.transcribe import transcribe as transcribe
+from .api.units import Drafts as Drafts
+from .api.units import units as units
 from .errors import InputError as InputError
 from .errors import PictaleError as PictaleError
 from .errors import RecordingError as RecordingError

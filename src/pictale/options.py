@@ -33,7 +33,9 @@ Visits = Literal["first", "all"]
 Transcripts = Literal["supplied", "auto"]
 
 PANELS = ("Who is studied", "The model", "Transcripts", "The machine")
-_OTHER_EXPERTS = "Or acoustic, image, markers, words, table, or an installed extractor."
+_OTHER_EXPERTS = (
+    "Or acoustic, image, markers, words, content, discourse, syntax, table, or your own."
+)
 
 
 class Help(NamedTuple):

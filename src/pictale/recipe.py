@@ -11,8 +11,22 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from pictale.errors import InputError
 
-EXPERTS = ("speech", "acoustic", "text", "image", "markers", "words", "table")
-"""The built-in ones, in the order in which a model holds them. Any others follow by name."""
+EXPERTS = (
+    "speech",
+    "acoustic",
+    "text",
+    "image",
+    "markers",
+    "words",
+    "table",
+    "content",
+    "discourse",
+    "syntax",
+)
+"""The built-in ones, in the order in which a model holds them. Any others follow by name.
+
+The default has all that come before `discourse`.
+"""
 JOINT = "joint"
 """The name of the factor that the head on the concatenation gives (Eq. 2)."""
 
@@ -52,6 +66,10 @@ class TextSettings(Section):
         if isinstance(self.encoder, str):
             return self.encoder
         return self.encoder.get(language or "other", self.encoder["other"])
+
+
+class DiscourseSettings(Section):
+    model: ModelName = "google-bert/bert-base-multilingual-cased"
 
 
 class ImageSettings(Section):
@@ -94,7 +112,7 @@ class ValidationSettings(Section):
 class Recipe(Section):
     """Every setting that shapes a result. `docs/recipes.md` explains each."""
 
-    experts: tuple[str, ...] = Field(default=EXPERTS, min_length=1)
+    experts: tuple[str, ...] = Field(default=EXPERTS[: EXPERTS.index("discourse")], min_length=1)
     seed: int = Field(default=0, ge=0, lt=2**31)
     denoise: bool = False
     centre_by_language: bool = True
@@ -102,6 +120,7 @@ class Recipe(Section):
     speech: SpeechSettings = SpeechSettings()
     text: TextSettings = TextSettings()
     image: ImageSettings = ImageSettings()
+    discourse: DiscourseSettings = DiscourseSettings()
     network: NetworkSettings = NetworkSettings()
     loss: LossSettings = LossSettings()
     training: TrainingSettings = TrainingSettings()
@@ -140,6 +159,7 @@ class Recipe(Section):
                 "speech": {"encoder": rename(self.speech.encoder)},
                 "text": {"encoder": texts},
                 "image": {"encoder": rename(self.image.encoder)},
+                "discourse": {"model": rename(self.discourse.model)},
             }
         )
 

@@ -122,6 +122,24 @@ class Sound:
 
 
 @dataclass(frozen=True)
+class ContentUnit:
+    """Something in a picture that a full description mentions."""
+
+    name: str
+    wordings: tuple[str, ...]
+    place: tuple[float, float] | None = None
+    """As shares of the picture's width and height, from its top left corner."""
+
+
+@dataclass(frozen=True)
+class ContentTable:
+    path: Path = field(compare=False)
+    units: tuple[ContentUnit, ...]
+    is_draft: bool = False
+    """Whether it came from a study's own words, and no one has made it their own."""
+
+
+@dataclass(frozen=True)
 class Recording:
     """One description of one picture: a row of a manifest, and what has been found in it."""
 
@@ -136,6 +154,8 @@ class Recording:
     examiner_sample: Path | None = None
     """Audio of its examiner's voice alone."""
     image: Path | None = None
+    content: ContentTable | None = None
+    """Its picture's content units."""
     participant: str | None = None
     visit: str | None = None
     """As the study wrote it."""

@@ -1,7 +1,7 @@
 import pytest
 
-from pictale.corpora.files import with_pictures
 from pictale.corpora.inputs import read_inputs
+from pictale.corpora.pictures import with_pictures
 from pictale.corpora.reading import read_corpus
 from pictale.errors import InputError
 

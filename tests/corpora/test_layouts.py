@@ -6,8 +6,8 @@ import mockups
 import pytest
 
 from pictale.api.check import check
-from pictale.corpora.files import with_pictures
 from pictale.corpora.inputs import read_inputs
+from pictale.corpora.pictures import with_pictures
 from pictale.corpora.reading import read_corpus
 from pictale.errors import InputError
 from pictale.io.transcripts import read_transcript

@@ -129,3 +129,36 @@ def test_the_quality_of_the_sound_is_a_set_of_features(shared_data, tmp_path):
     assert phone["quality.bandwidth"] < 5000 < 7000 < room["quality.bandwidth"]
     assert 10 < room["quality.signal_to_noise"] < 30 < alone["quality.signal_to_noise"]
     assert alone["quality.interviewer_share"] == 0 < room["quality.interviewer_share"] < 0.3
+
+
+def test_another_spelling_of_an_examiners_name_hides_no_one(study, heard):
+    misspelt = [replace(x, details={"examiner": f"Dr {x.person}"}) for x in study("room")]
+    assert removed(heard(misspelt).values(), "interviewer") > 0.95
+
+
+def test_a_sample_of_the_participant_by_mistake_does_not_remove_them(study, heard):
+    room = study("room")
+    mistaken = replace(room[0], examiner_sample=study("alone")[0].audio.path)
+    assert removed(heard([mistaken, *room[1:]]).values(), "participant") < 0.015
+
+
+def test_one_voice_that_turns_from_one_microphone_to_the_other_loses_nothing(
+    study, heard, tmp_path
+):
+    samples = decode(study("alone")[0].audio.path)
+    gain = np.where(np.arange(len(samples)) < 0.7 * len(samples), 1, 0.3).astype(np.float32)
+    path = sounds.write(tmp_path / "a.wav", np.c_[samples * gain, samples * (1.3 - gain)])
+    (found,) = heard([Recording("a", Clip(path))]).values()
+    assert found.sound.channels
+    assert not found.interviewer
+
+
+def test_a_missing_sample_is_one_problem_that_stops_the_study(shared_data, tmp_path):
+    audio = sorted((shared_data / "one-room" / "room").glob("*.ogg"))
+    rows = [f"{x},p{n},{'MCI' if n % 2 else 'NC'},gone.wav" for n, x in enumerate(audio)]
+    manifest = tmp_path / "manifest.csv"
+    manifest.write_text("\n".join(["path,participant,label,Examiner sample", *rows]))
+    (problem,) = (x for x in pictale.check(manifest).problems if "gone.wav" in x.message)
+    assert problem.stops
+    with pytest.raises(InputError, match=r"row 2: the examiner_sample .*gone\.wav"):
+        pictale.evaluate(manifest, experts="acoustic")

@@ -13,6 +13,7 @@ from pictale.corpora.duplicates import shared_audio
 from pictale.corpora.feature_table import table_to_train_on
 from pictale.corpora.inputs import read_inputs
 from pictale.corpora.inspection import inspect_files
+from pictale.corpora.pictures import content_problems
 from pictale.corpora.reading import survey
 from pictale.corpora.rows import COLUMNS
 from pictale.errors import InputError, counted
@@ -124,6 +125,7 @@ def _check(source: Source, options: Options) -> Check:
         *(Problem(each.recording, each.reason, stops=False) for each in corpus.excluded),
         *(Problem(each.origin or each.name, fault, stops=False) for each, fault in found.faults),
         *found.warnings,
+        *content_problems(corpus, corpus.recordings),
         *of_inputs,
         *obstacles,
         *found.left_out,

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pictale.corpora.cohort import Cohort, require_both_classes
+from pictale.corpora.content_tables import DRAFT_COLUMN
 from pictale.corpora.duplicates import shared_audio, shared_words
 from pictale.corpora.feature_table import table_for_model, table_to_train_on
-from pictale.corpora.files import with_pictures
 from pictale.corpora.headers import column_named
+from pictale.corpora.pictures import content_problems, with_pictures
 from pictale.errors import InputError, listing, refuse
 from pictale.evaluation.splits import Splits, make_splits, remarks
 from pictale.extractors.dataset import Dataset
@@ -36,10 +37,13 @@ def build_dataset(
     """A recording that cannot be used is excluded, with the reason."""
     extractors = load_extractors(recipe, executor.device, table.columns if table else ())
     fetch_models(extractors, corpus.recordings)  # Not after hours of transcription.
+    refuse(corpus.source, content_problems(corpus, corpus.recordings))
     depth = "words" if "words" in needs_of(recipe) else depth
     transcribed = transcribe(corpus.recordings, recipe, executor, depth, corpus.whole)
     # A picture's file goes by the language, which may only now be known.
     recordings = with_pictures(corpus, transcribed.done.values())
+    if "content" in needs_of(recipe):
+        executor.note(*content_problems(corpus, corpus.whole or recordings))
     rows = table.rows if table else {}
     done = {each.name: replace(each, table_row=rows.get(each.name, ())) for each in recordings}
     batch = Batch(done, corpus.excluded + transcribed.failed)
@@ -70,6 +74,13 @@ def training_set(
     require_both_classes(cohort, dataset.recordings, (each.reason for each in dataset.excluded))
     refuse(cohort.source, shared_audio(dataset.recordings))
     executor.note(*shared_words(dataset.recordings))
+    if "content" in needs_of(recipe) and any(
+        x.content and x.content.is_draft for x in dataset.recordings
+    ):
+        executor.note(
+            "The model does not read drafted content units, since they came from everyone's words, "
+            f"test folds included. Edit the tables, and then delete their column {DRAFT_COLUMN}."
+        )
     return dataset
 
 

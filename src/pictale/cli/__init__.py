@@ -20,6 +20,7 @@ for _command in (
     check.check,
     commands.transcribe,
     commands.features,
+    commands.units,
     commands.evaluate,
     commands.ablate,
     commands.train,

@@ -73,7 +73,8 @@ def features(
     set: Annotated[
         str,
         typer.Option(
-            help="Any of acoustic,markers,speech,text,image,quality, or an installed extractor."
+            help="Any of acoustic, markers, content, discourse, syntax, quality, speech, text and "
+            "image, or an installed extractor."
         ),
     ] = "acoustic",
     with_manifest: Annotated[
@@ -89,6 +90,17 @@ def features(
     if result.out:
         print(f"Recordings measured into {out}: {len(result.table.rows)}")
     fail_over(result.excluded)
+
+
+@takes(RecipeOptions)
+def units(inputs: Inputs, out: OutFolder, **options: Any) -> None:
+    """Draft a table of content units for each picture, from the study's own words."""
+    with terminal() as progress:
+        drafts = pictale.units(inputs, out, progress=progress, **options)
+    print(f"Tables drafted into {out}: {len(drafts.written)}")
+    if drafts.written:
+        print("Edit them, and keep them in the study's folder named pictures.")
+    fail_over(drafts.excluded)
 
 
 @takes(Options)

@@ -39,7 +39,7 @@ def load_cohort(
     corpus = as_asked(read_corpus(as_source(source), required), options, needs)
     cohort = _test_cohort(corpus, classes, options) if classes else select_cohort(corpus, options)
     found = inspect_files(corpus)
-    refuse(corpus.source, shared_audio(cohort.recordings, found.seconds))
+    refuse(corpus.source, [*found.warnings, *shared_audio(cohort.recordings, found.seconds)])
     if not classes:
         require_both_classes(cohort, found.usable(cohort.recordings), (x for _, x in found.faults))
     return replace(cohort, problems=(*corpus.problems, *found.warnings), whole=corpus.recordings)

@@ -1,19 +1,16 @@
 """Finds a study's files, and names recordings after them."""
 
-import functools
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pictale.errors import InputError
 from pictale.io.cells import fold
 from pictale.io.sheets import MAX_ROWS
-from pictale.records import Corpus, Recording
 
-_PICTURE_ENDINGS = ("png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff")
 _ON_WINDOWS_DRIVE = re.compile(r"[A-Za-z]:/|//")
 
 
@@ -131,17 +128,3 @@ def _is_clutter(name: str) -> bool:
         "Thumbs.db",
         "desktop.ini",
     }
-
-
-def with_pictures(corpus: Corpus, recordings: Iterable[Recording]) -> list[Recording]:
-    """Each with its own image, or else `pictures/LANGUAGE-PICTURE.*` in the corpus's folder."""
-    folder = corpus.source if corpus.source.is_dir() else corpus.source.parent
-    # Users point at a corpus or at its train or test folder, and the pictures may be in either.
-    other = folder.parent if folder.name.lower() in {"train", "test"} else folder / "train"
-
-    @functools.cache
-    def file(stimulus: str | None) -> Path | None:
-        names = [f"{stimulus}.{ending}" for ending in _PICTURE_ENDINGS if stimulus]
-        return child(folder / "pictures", *names) or child(other / "pictures", *names)
-
-    return [replace(each, image=each.image or file(each.stimulus)) for each in recordings]

@@ -22,6 +22,8 @@ _USUAL = {
     "path": ["(audio|sound|wav|file) ?(file)? ?(name|path)?|recording (file|path)"],
     "transcript": ["transcript(ion)? ?(file)? ?(name|path)?"],
     "transcript_speaker": ["transcript speaker|participant speaker"],
+    "examiner_sample": ["(examiner|interviewer)( s)?( voice)? sample|examiner voice"],
+    "examiner": [f"(examiner|interviewer)({_ID}| name)?|主[试試]"],
     "participant": [
         f"participant{_ID}",
         f"(subject|subj|patient|person|speaker)({_ID})?|pid|ptid|study ?id|受[试試]者(编号|編號)?",

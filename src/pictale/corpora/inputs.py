@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pictale import audio
-from pictale.corpora.files import absolute, files_under, unique_names, with_pictures
+from pictale.corpora.files import absolute, files_under, unique_names
+from pictale.corpora.pictures import with_pictures
 from pictale.corpora.reading import read_corpus, survey
 from pictale.errors import InputError, refuse, some
 from pictale.io import sheets, transcripts

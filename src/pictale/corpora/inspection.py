@@ -53,6 +53,7 @@ def inspect_files(corpus: Corpus) -> Inspection:
         faults += ((recording, fault) for fault in _missing_files(recording))
     warnings = (
         *_duplicates(corpus.recordings),
+        *_samples(corpus.recordings),
         *_gaps(corpus.recordings),
         *_disagreements(corpus.recordings),
         *_lookalikes(corpus.recordings),
@@ -67,9 +68,17 @@ def _warning(recording: Recording, message: str, gist: str) -> Problem:
 
 
 def _missing_files(recording: Recording) -> Iterator[str]:
-    for path in filter(None, (recording.speakers, recording.examiner_sample, recording.image)):
+    for path in filter(None, (recording.speakers, recording.image)):
         if not (os.access(path, os.R_OK) and path.stat().st_size):
             yield f"{path} does not exist, or is empty"
+
+
+def _samples(recordings: Sequence[Recording]) -> Iterator[Problem]:
+    for path, (first, *_) in grouped(recordings, lambda each: each.examiner_sample).items():
+        try:
+            _ = path and audio.probe(path)
+        except RecordingError as error:
+            yield Problem(first.origin, f"the examiner_sample {error}")
 
 
 def _duplicates(recordings: Sequence[Recording]) -> Iterator[Problem]:

@@ -24,7 +24,7 @@ from pictale.runtime.progress import Progress
 if TYPE_CHECKING:
     from pictale.model.detector import Detector
 
-VERSION = 4
+VERSION = 5
 """Raise it whenever the same features would train another model."""
 _STEPS_TO_ESTIMATE = 3
 _RECORDINGS_AT_ONCE = 20_000

@@ -25,6 +25,8 @@ def input_key(recording: Recording, need: str, recipe: Recipe) -> object:
         return fingerprint(key) if is_enough else None
     if need == "words" and transcript and transcript.text.strip():
         return fingerprint((transcript, sound and sound.span))
+    if need == "content":
+        return recording.content
     if need == "table" and not np.isnan(recording.table_row).all():
         return recording.table_row
     return recording.image if need == "picture" else None
@@ -48,6 +50,8 @@ def describe_recording(
         description.span = recording.sound.span if recording.sound else None
     if "picture" in needs and recording.image:
         description.picture = read_picture(recording.image)
+    if "content" in needs and recording.content:
+        description.content = recording.content
     if "table" in needs:
         description.table_row = recording.table_row
     return description

@@ -15,7 +15,7 @@ from pictale.arrays import Floats
 from pictale.audio import Samples
 from pictale.errors import InputError, PictaleError, first_line
 from pictale.recipe import Recipe
-from pictale.records import Transcript
+from pictale.records import ContentTable, Transcript
 from pictale.runtime.cache import library_versions
 from pictale.spans import Span
 
@@ -28,6 +28,7 @@ NEEDS = {
     "audio": "there is no audio, or the audio is silent or too short",
     "words": "there are no words",
     "picture": "there is no picture file",
+    "content": "its picture has no table of content units",
     "table": "the feature table has no values for it",
 }
 """What an extractor can ask for, and how to say that a recording lacks it."""
@@ -45,6 +46,7 @@ class Description(SimpleNamespace):
     uncut_audio: Samples
     """With both: all the sound of that stretch, to which the words' times refer."""
     picture: "Image"
+    content: ContentTable
     table_row: tuple[float, ...]
 
     def __getattr__(self, name: str) -> Any:

@@ -13,7 +13,7 @@ from pictale.model.targets import Targets
 
 _LEAST_SPREAD = 0.05
 """In log-odds. A product that barely moves must not have its noise magnified."""
-_SHARE_PRIOR = 1.0, 0.5
+_SHARE_PRIOR = 1.0, 0.8
 """The median of a factor's share, and the deviation of its logarithm. Eq. 4's shares are all 1."""
 _SLOPE_PRIOR = 0.5, 0.6
 """The same for the slope, in log-odds for each deviation of the score: an AUC of about 0.64."""

@@ -11,6 +11,7 @@ from scipy.special import expit
 from pictale.arrays import Floats
 from pictale.corpora.classes import Classes
 from pictale.errors import counted
+from pictale.extractors.content import mentions
 from pictale.extractors.dataset import Dataset
 from pictale.extractors.protocol import Marker
 from pictale.io.results import Cell, Rows, Tabular, manifest_cells
@@ -18,7 +19,15 @@ from pictale.model.predictions import Predictions
 from pictale.model.profile import Range
 from pictale.model.provenance import Provenance
 from pictale.recipe import JOINT
-from pictale.records import Corpus, Exclusion, Recording, Transcript, grouped
+from pictale.records import (
+    ContentTable,
+    ContentUnit,
+    Corpus,
+    Exclusion,
+    Recording,
+    Transcript,
+    grouped,
+)
 from pictale.spans import Flag
 
 if TYPE_CHECKING:
@@ -43,6 +52,10 @@ class RecordingResult:
     best_guess: tuple[str, float | None]
     """The class and the MMSE, verdict or none, for a challenge that takes no blank."""
     transcript: Transcript | None = field(repr=False)
+    image: Path | None = field(repr=False)
+    content: ContentTable | None = field(repr=False)
+    mentions: tuple[ContentUnit, ...] = field(repr=False)
+    """The content units, in the order of speaking."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +183,7 @@ def _recording(
         model.classes.name(log_odds > predictions.threshold[row]),
         _mean([predictions.mmse[row]]),
     )
+    transcript, content = recording.transcript, recording.content
     return RecordingResult(
         recording.name,
         recording.participant,
@@ -182,7 +196,10 @@ def _recording(
         float(np.nansum(predictions.evidence[row])),
         recording.flags,
         guess,
-        recording.transcript,
+        transcript,
+        recording.image,
+        content,
+        tuple(mentions(transcript, content)) if transcript and content else (),
     )
 
 

@@ -95,6 +95,8 @@ class TrainingProfile:
             and (_share(_tokens(recording), self.common_words) or 0) < self.least_common
         ):
             yield "no language is given, and its words are unlike the training transcripts'"
+        if any(flag.kind == "recurring_voice" for flag in recording.flags):
+            yield "only the examiner seems to speak"
         if recording.sound and recording.sound.clipped > self.most_clipped:
             yield f"the audio is clipped ({recording.sound.clipped:.0%} of its samples)"
 
@@ -111,6 +113,8 @@ class TrainingProfile:
         if source and self.transcript_sources and source not in self.transcript_sources:
             usual = " or ".join(self.transcript_sources)
             yield f"The transcript is {source}, and the training transcripts were {usual}."
+        if any(flag.kind == "unclear_speakers" for flag in recording.flags):
+            yield "The voices could not be told apart, so the examiner may have been measured too."
         if not digests_of(recording).isdisjoint(self.digests):
             yield "The model was trained on this recording or its words, so it will be too sure."
 

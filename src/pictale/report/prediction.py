@@ -10,6 +10,7 @@ from pictale.io.results import rows_to_csv
 from pictale.model.explanation import MarkerReading, ParticipantResult, Prediction
 from pictale.records import Transcript
 from pictale.report.pages import render
+from pictale.report.picture_path import picture_path
 from pictale.report.submission import CHALLENGE, submission_files
 from pictale.report.wording import listed
 
@@ -63,6 +64,7 @@ def participant_page(prediction: Prediction, result: ParticipantResult) -> str:
         reach=max([1.0, *map(abs, shares)]),
         passages=_passages,
         places=_places,
+        picture_path=picture_path,
     )
 
 

@@ -1,16 +1,18 @@
 """Decides who the participant is in each recording, by the study's examiners and its own voices."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from pictale.spans import Flag, hull, merged
+from pictale.spans import Flag, Spans, hull, merged
+from pictale.transcription.channels import by_microphone
 from pictale.transcription.diarization import (
     Diarization,
     Passages,
     is_one_voice,
     other_voices,
+    split_of,
     unclear,
     whitening_of,
     with_silences,
@@ -20,6 +22,7 @@ from pictale.transcription.voices import Voices
 
 _KNOWN_VOICE = 0.3
 """Offsets that the participant's mean holds the very steps that it is compared with."""
+_ONE_VOICE = 0.04
 _THIRD_VOICE = 0.25
 """The separation that a further voice needs, once the examiner is found."""
 
@@ -29,6 +32,7 @@ class Heard:
     voices: Voices
     person: str | None
     examiner: str | None = None
+    channels: Mapping[int, Spans] = field(default_factory=dict)
 
 
 def diarize(
@@ -48,7 +52,9 @@ def diarize(
         known.append(Examiner(name, passages.voice(passages.seconds > 0)))
     examiners, casts = find_examiners(takes, known)
     return {
-        name: _diarized(take, casts.get(name), examiners)
+        name: _with_microphones(
+            take, recordings[name].channels, _diarized(take, casts.get(name), examiners)
+        )
         for name, take in takes.items()
         if wanted is None or name in wanted
     }
@@ -77,3 +83,22 @@ def _diarized(take: Take, cast: Cast | None, examiners: Sequence[Examiner]) -> D
     if kept.any() and is_an_examiner(take.passages.voice(kept), examiners):
         flags.append(Flag("recurring_voice", hull(speech).start, hull(speech).end))
     return Diarization(with_silences(voices.spans(is_removed), speech), tuple(flags))
+
+
+def _with_microphones(
+    take: Take, channels: Mapping[int, Spans], by_voice: Diarization
+) -> Diarization:
+    """They decide, unless both hear one voice, as when someone turns from one to the other."""
+    if not channels:
+        return by_voice
+    steps, edges = (
+        take.passages.steps,
+        [x for span in channels[min(channels)] for x in (span.start, span.end)],
+    )
+    is_first = np.searchsorted(edges, steps.times.mean(axis=1)) % 2 == 1
+    first = 2 * np.bincount(steps.passage, steps.seconds * is_first) > take.passages.seconds
+    is_one = (
+        min(first.sum(), (~first).sum()) > 1
+        and split_of(take.passages, first, take.everything).separation < _ONE_VOICE
+    )
+    return by_voice if is_one else by_microphone(channels, by_voice)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -18,6 +19,8 @@ _LEAST_LEAD, _LEAST_FIT = 0.4, 0.04
 _MOST_COMPARED = 600
 """Recordings. So many show every examiner of a study, and keep its time linear."""
 _ROUNDS = 2
+_OWN_SHARES = (0.5, 0.2)
+"""Guesses at how much of the speech is the participant's, at least."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,13 @@ def find_examiners(
     takes: Mapping[str, Take], samples: Sequence[Examiner]
 ) -> tuple[list[Examiner], dict[str, Cast]]:
     """The examiners' voices, and their passages in each recording that has any."""
-    examiners = [*samples, *_recurring([take for take in takes.values() if take.person])]
+    examiners = [*samples, *_recurring(takes)]
+    # A name under which no one was found may be another spelling, and must not hide an examiner.
+    if strays := {x.examiner for x in takes.values()} - {None, *(x.name for x in examiners)}:
+        takes = {
+            k: replace(x, examiner=None) if x.examiner in strays else x for k, x in takes.items()
+        }
+        examiners = [*samples, *_recurring(takes)]
     by_person: dict[str, dict[str, Take]] = defaultdict(dict)
     for name, take in takes.items():
         by_person[take.person or name][name] = take
@@ -66,7 +75,11 @@ def find_examiners(
         for index, examiner in enumerate(examiners[len(samples) :], start=len(samples)):
             heard = [(takes[name], x.theirs) for name, x in casts.items() if x.examiner == index]
             examiners[index] = Examiner(examiner.name, _pooled(heard)) if heard[1:] else examiner
-        casts = {k: v for own in by_person.values() for k, v in _casts(own, examiners).items()}
+        casts = {
+            k: v
+            for own in by_person.values()
+            for k, v in _casts(own, examiners, len(samples)).items()
+        }
     return examiners, casts
 
 
@@ -74,13 +87,14 @@ def is_an_examiner(voice: Voice, examiners: Sequence[Examiner]) -> bool:
     return any(voice.separation(each.voice) < _SAME_VOICE for each in examiners)
 
 
-def _recurring(takes: Sequence[Take]) -> list[Examiner]:
+def _recurring(study: Mapping[str, Take]) -> list[Examiner]:
     """Each recording is split in two. A half is an examiner's if it matches a half of another
     person's, and far better than the other halves match each other or it.
     """
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
+    takes = [take for take in study.values() if take.person]
     halves: list[tuple[Take, Mask]] = []
     for take in takes[:: len(takes) // _MOST_COMPARED + 1]:
         split = best_split(take.passages, take.everything)
@@ -116,15 +130,17 @@ def _recurring(takes: Sequence[Take]) -> list[Examiner]:
     ]
 
 
-def _casts(own: Mapping[str, Take], examiners: Sequence[Examiner]) -> dict[str, Cast]:
+def _casts(own: Mapping[str, Take], examiners: Sequence[Examiner], samples: int) -> dict[str, Cast]:
     """For one person. Their own voice is the one that recurs in all their recordings."""
     casts: dict[str, Cast] = {}
     fits: dict[str, float] = {}
-    for index, examiner in enumerate(examiners):
+    for (index, examiner), share in product(enumerate(examiners), _OWN_SHARES):
         if not any(map(examiner.may_be_in, own.values())):
             continue
-        theirs = _nearer_to(examiner.voice, list(own.values()))
+        theirs = _nearer_to(examiner.voice, list(own.values()), share)
         participant = _pooled([(take, ~x) for take, x in zip(own.values(), theirs, strict=True)])
+        if index < samples and is_an_examiner(participant, examiners[samples:]):
+            continue  # The sample is of the participant, by mistake.
         for (name, take), chosen in zip(own.items(), theirs, strict=True):
             fit = _fit(take, chosen, examiner.voice, participant)
             if examiner.may_be_in(take) and fit > fits.get(name, 0.0):
@@ -132,14 +148,15 @@ def _casts(own: Mapping[str, Take], examiners: Sequence[Examiner]) -> dict[str, 
     return casts
 
 
-def _nearer_to(examiner: Voice, takes: Sequence[Take]) -> list[Mask]:
-    """Starts from the half of a person's speech that is least like the examiner."""
+def _nearer_to(examiner: Voice, takes: Sequence[Take], share: float) -> list[Mask]:
+    """Starts from the `share` of a person's speech that is least like the examiner."""
     vectors = np.concatenate([take.passages.vectors for take in takes])
     weights = np.concatenate([take.passages.weights for take in takes])
     nearness = examiner.nearness(vectors)
     order = np.argsort(nearness - np.square(vectors).sum(axis=1) / 2, kind="stable")
     is_own = np.isin(
-        range(len(order)), order[: np.searchsorted(weights[order].cumsum(), weights.sum() / 2) + 1]
+        range(len(order)),
+        order[: np.searchsorted(weights[order].cumsum(), weights.sum() * share) + 1],
     )
     for _ in range(4):
         found = Voice.of(vectors[is_own], weights[is_own]).nearness(vectors) >= nearness

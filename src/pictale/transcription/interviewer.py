@@ -1,13 +1,13 @@
 """Finds the interviewer in each recording of a study, so that their speech can be removed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from pictale.audio.frames import conditioned
 from pictale.errors import InputError, RecordingError
 from pictale.io.transcripts.turns import extent
-from pictale.records import Clip, Recording
+from pictale.records import Clip, Problem, Recording
 from pictale.runtime.cache import Cache
 from pictale.runtime.executor import Batch, Executor
 from pictale.spans import shifted, total, within
@@ -23,6 +23,10 @@ _VERSION = 2
 """Raise it whenever the same audio would give other vectors."""
 _LEAST_SAMPLE = 3.0
 """Seconds of speech."""
+_DOUBTS = {
+    "recurring_voice": "only the examiner seems to speak",
+    "unclear_speakers": "it is unclear who the participant is, so nothing was removed",
+}
 
 
 def find_interviewer(
@@ -42,8 +46,23 @@ def find_interviewer(
     supplied = executor.here().map("Reading speaker times", _from_speaker_times, timed)
     heard = _from_voices(untimed, study or list(batch.done.values()), executor) if untimed else {}
     done = {name: _diarized(batch.done[name], x) for name, x in supplied.done.items()}
-    done |= {name: _by_ear(x, heard.get(name, Diarization())) for name, x in untimed.items()}
+    done |= {name: _by_ear(x, heard.get(name)) for name, x in untimed.items()}
+    executor.note(*_warnings(done.values()))
     return batch.then(Batch(done, supplied.failed))
+
+
+def _warnings(recordings: Iterable[Recording]) -> Iterator[Problem]:
+    for each in recordings:
+        faults = [_DOUBTS[flag.kind] for flag in each.flags if flag.kind in _DOUBTS]
+        if each.examiner_sample and not each.interviewer:
+            faults.append("the voice of the examiner_sample was not found, so nothing was removed")
+        for fault in faults:
+            yield Problem(
+                each.origin or each.name,
+                f"in {each.name}, {fault}",
+                False,
+                f"in a recording, {fault}",
+            )
 
 
 def _has_speaker_times(recording: Recording) -> bool:
@@ -76,11 +95,7 @@ def _from_voices(
         weights(weights_file())  # Here, since a cluster's workers may have no internet.
     clips = {name: each.audio for name, each in sorted(everyone.items()) if each.audio}
     voices = executor.map("Telling voices apart", partial(_voices, executor.cache), clips).done
-    heard = {
-        name: Heard(found, everyone[name].participant, everyone[name].details.get("examiner"))
-        for name, found in voices.items()
-        if found
-    }
+    heard = {name: _heard(everyone[name], found) for name, found in voices.items() if found}
     known = [(name, _sample(executor.cache, Clip(path))) for path, name in sorted(samples, key=str)]
     found = diarize(heard, known, wanted) if heard else {}
     return {
@@ -88,6 +103,14 @@ def _from_voices(
         for name, each in found.items()
         for start in [clips[name].start]
     }
+
+
+def _heard(recording: Recording, voices: Voices) -> Heard:
+    sound = recording.sound
+    channels = (
+        {x: shifted(own, -sound.span.start) for x, own in sound.channels.items()} if sound else {}
+    )
+    return Heard(voices, recording.participant, recording.details.get("examiner"), channels)
 
 
 def _voices(cache: Cache, clip: Clip) -> Voices | None:
@@ -116,9 +139,9 @@ def _sample(cache: Cache, clip: Clip) -> Voices:
     return voices
 
 
-def _by_ear(recording: Recording, found: Diarization) -> Recording:
-    if recording.sound and recording.sound.channels:
-        found = by_microphone(recording.sound.channels, found)
+def _by_ear(recording: Recording, found: Diarization | None) -> Recording:
+    channels = recording.sound.channels if recording.sound else {}
+    found = found or (by_microphone(channels, Diarization()) if channels else Diarization())
     return _beside_transcript(_diarized(recording, found))
 
 

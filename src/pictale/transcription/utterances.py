@@ -38,7 +38,7 @@ def as_transcript(
 
 def _words(hypothesis: Hypothesis, offset: float) -> Iterator[Word]:
     """A piece such as the `'clock` of `o'clock` has no space before it. Nor has any in Mandarin,
-    where a pause too ends a word.
+    where any pause ends a word. A long one always does.
     """
     spans = shifted((piece.span for piece in hypothesis.words), offset)
     pieces = [
@@ -47,7 +47,7 @@ def _words(hypothesis: Hypothesis, offset: float) -> Iterator[Word]:
     ]
     text = "".join(
         f" {piece.text}"
-        if _silence(last, piece) >= SHORTEST_PAUSE and looks_chinese(piece.text)
+        if _silence(last, piece) >= (SHORTEST_PAUSE if looks_chinese(piece.text) else _BREAK)
         else piece.text
         for last, piece in pairwise(pieces[:1] + pieces)
     )

@@ -4,6 +4,7 @@ import shutil
 from importlib.resources import files
 from pathlib import Path
 
+from pictale.corpora.content_tables import ENDINGS
 from pictale.corpora.files import children
 from pictale.web.folder import StudyFolder
 
@@ -40,6 +41,7 @@ def kept_in(folder: StudyFolder, picture: Path) -> Path:
     copy = folder.own(folder.root / _DEMO_COPIES / picture.name)
     if not copy.exists():
         copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(picture.with_suffix(ENDINGS[0]), copy.with_suffix(ENDINGS[0]))
         shutil.copyfile(picture, copy)
     return copy
 

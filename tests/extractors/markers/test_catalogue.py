@@ -33,10 +33,11 @@ def test_each_marker_has_a_name_and_a_title_of_its_own():
     assert all(m.name.startswith("markers.") and len(m.title.split()) <= 3 for m in every)
 
 
-def test_the_page_is_up_to_date():
+def test_the_pages_are_up_to_date():
     script = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "markers_page.py"))
-    page = script["PAGE"].read_text(encoding="utf-8")
-    assert script["with_table"](page) == page, "run scripts/markers_page.py"
+    for page in (path.read_text(encoding="utf-8") for path in script["PAGES"]):
+        assert script["TABLE"].search(page)
+        assert script["with_tables"](page) == page, "run scripts/markers_page.py"
 
 
 def test_word_lists_load_on_first_use_from_any_thread_and_leave_no_trace(tmp_path):

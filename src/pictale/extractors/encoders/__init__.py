@@ -1,5 +1,7 @@
 """The pretrained encoders. Naming one is light: PyTorch is imported only to run it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -43,11 +45,18 @@ class EncoderSpec:
         from pictale.extractors.encoders import image, speech, text
 
         load = {"speech": speech.load, "text": text.load, "image": image.load}[self.kind]
-        try:
+        with serving(self.model, f"the {self.kind} encoder"):
             return load(self)
-        except _DAMAGE as error:
-            cause = f"cannot serve as the {self.kind} encoder: {first_line(error)}"
-            raise ModelUnavailableError(cause, self.model.name) from error
+
+
+@contextmanager
+def serving(model: Pretrained, role: str) -> Iterator[None]:
+    """Explains why a model cannot be loaded."""
+    try:
+        yield
+    except _DAMAGE as error:
+        cause = f"cannot serve as {role}: {first_line(error)}"
+        raise ModelUnavailableError(cause, model.name) from error
 
 
 @LoadedOnce

@@ -115,8 +115,8 @@ def evenly(sequence: Tensor, longest: int) -> tuple[Tensor, ...]:
     return sequence.tensor_split(-(-len(sequence) // longest))
 
 
-def load_transformer(folder: Path) -> Any:
-    model, loading = transformers.AutoModel.from_pretrained(
+def load_transformer(folder: Path, kind: Any = None) -> Any:
+    model, loading = (kind or transformers.AutoModel).from_pretrained(
         folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
     )
     # transformers fills in whatever the files lack with random numbers.

@@ -15,7 +15,7 @@ _USUAL_SHARE = 0.25
 
 
 class Markers(Extractor):
-    name, needs, version = "markers", ("words",), 2
+    name, needs, version = "markers", ("words",), 3
     columns = tuple(each.name for each in MARKERS)
     libraries = (*LIBRARIES, "wordfreq", "simplemma", "num2words", "cn2an")
     markers = (*MARKERS, CONTENT_MARKER)

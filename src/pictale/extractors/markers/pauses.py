@@ -12,8 +12,6 @@ from pictale.io.transcripts.turns import by_speaker, span_of
 from pictale.records import Speaker, Transcript, Turn, Word
 from pictale.spans import Span, Spans, merged, total, within, without
 
-LONG_PAUSE = 2.0
-
 _Said = Sequence[Word | Turn]
 _ALL_TIME = Span(-math.inf, math.inf)
 

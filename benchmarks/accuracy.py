@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 import pictale
-from pictale.recipe import DEFAULT, EXPERTS
+from pictale.recipe import DEFAULT
 
 # The corpus and its two classes. The first three are the headline.
 TASKS = {
@@ -21,8 +21,9 @@ TASKS = {
     "Dog AD": ("mci-narratives/dog.csv", "AD", "Control"),
 }
 VARIANTS = {
-    "without words": {"experts": [name for name in EXPERTS if name != "words"]},
-    "without markers": {"experts": [name for name in EXPERTS if name != "markers"]},
+    "without words": {"experts": [name for name in DEFAULT.experts if name != "words"]},
+    "without markers": {"experts": [name for name in DEFAULT.experts if name != "markers"]},
+    "with discourse": {"experts": [*DEFAULT.experts, "discourse"]},
     "one member, uncalibrated": {"training": {"inner_folds": 1}},
     "the product's loss only": {"loss": {"alone": 0}},
     "concatenation": {"network": {"fusion": "concat"}},

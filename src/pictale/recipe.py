@@ -80,6 +80,7 @@ class NetworkSettings(Section):
     fusion: Literal["product", "concat", "both"] = "product"
     hidden: int = Field(default=32, ge=1, le=4096)
     scaled: bool = True
+    gain: float = Field(default=1.0, gt=0)
 
 
 class LossSettings(Section):
@@ -188,8 +189,8 @@ PAPER = DEFAULT.changed(
             },
             "layer": -1,
         },
-        "network": {"hidden": 256, "scaled": False},
-        "loss": {"contrastive_weight": 1.0, "balance": False, "alone": 0.0},
+        "network": {"hidden": 256, "scaled": False, "gain": 30.0},
+        "loss": {"contrastive_weight": 1.0, "temperature": 1.0, "balance": False, "alone": 0.0},
         "training": {
             "fine_tune": True,
             "epochs": 10,

@@ -57,7 +57,8 @@ class EnsembleMember(nn.Module):
             name: part if isinstance(part, int) else max(self._encoder(s).width for s in part)
             for name, part in shape.items()
         }
-        self.network = Network(self.widths, settings, seed)
+        tuned = [name for name, part in shape.items() if not isinstance(part, int)]
+        self.network = Network(self.widths, settings, seed, tuned)
 
     @property
     def device(self) -> torch.device:
@@ -120,10 +121,13 @@ class EnsembleMember(nn.Module):
             # Recordings of one picture share its input, which is thus encoded once a batch.
             distinct = {id(each): each.values for each in inputs if each and each.encoder == spec}
             if distinct:
-                with torch.autocast("cuda", torch.bfloat16, enabled=self._mixes_precision()):
+                with torch.autocast(self.device.type, torch.bfloat16, self._mixes_precision()):
                     encoded = self._encoder(spec)(list(distinct.values()))
                 vectors |= zip(distinct, pad(encoded, (0, width - encoded.shape[1])), strict=True)
         return torch.stack([vectors[id(each)] for each in inputs])
 
     def _mixes_precision(self) -> bool:
-        return self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        """Where the hardware has bfloat16. On a CPU only to train, so that all predict alike."""
+        if self.device.type == "cuda":
+            return torch.cuda.is_bf16_supported(False)
+        return self.training and bool(torch.cpu._is_avx512_bf16_supported())

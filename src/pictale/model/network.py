@@ -39,23 +39,43 @@ class Network(nn.Module):
     expert. Those blocks are the experts' own first layers, so Eq. 1 shapes either kind of head.
     """
 
-    def __init__(self, widths: Mapping[str, int], settings: NetworkSettings, seed: int) -> None:
+    def __init__(
+        self,
+        widths: Mapping[str, int],
+        settings: NetworkSettings,
+        seed: int,
+        tuned: Collection[str] = (),
+    ) -> None:
+        """`tuned` names the experts whose encoders are trained.
+
+        They learn from Eq. 1 alone unless the output weights, through which the labels reach them,
+        start large: that is the `gain`. The other experts' inputs are divided by it.
+        """
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
 
-        def layer(inputs: int, outputs: int, is_first: bool) -> Layer:
+        def weights(inputs: int, outputs: int, small: float) -> Tensor:
             noise = torch.randn(outputs, inputs, generator=generator)
-            if not settings.scaled:
-                return Layer(noise / (3 * inputs) ** 0.5)  # As much spread as nn.Linear's.
-            # Inputs of about unit length let one learning rate suit 20 measures as it does 800,
-            # and weights that start near zero leave no noise for a small study to unlearn.
-            return Layer(0.05 * noise, inputs**0.5) if is_first else Layer(0.1 * noise)
+            # Weights that start near zero leave no noise for a small study to unlearn.
+            return (
+                small * noise if settings.scaled else noise / (3 * inputs) ** 0.5
+            )  # As nn.Linear.
+
+        def first(name: str, width: int) -> Layer:
+            # Inputs of about unit length let one learning rate suit 20 measures as it does 800.
+            length = width**0.5 if settings.scaled else 1.0
+            return Layer(
+                weights(width, settings.hidden, 0.05),
+                length * (1 if name in tuned else settings.gain),
+            )
 
         self.experts = tuple(widths)
         factors = {"product": self.experts, "concat": (JOINT,), "both": (*self.experts, JOINT)}
         self.factors: tuple[str, ...] = factors[settings.fusion]
-        self.first = nn.ModuleList(layer(width, settings.hidden, True) for width in widths.values())
-        self.last = nn.ModuleList(layer(settings.hidden, 2, False) for _ in self.factors)
+        self.first = nn.ModuleList(first(name, width) for name, width in widths.items())
+        self.last = nn.ModuleList(
+            Layer(settings.gain * weights(settings.hidden, 2, 0.1)) for _ in self.factors
+        )
 
     def forward(self, vectors: Mapping[str, Tensor], present: Mapping[str, Tensor]) -> Opinions:
         blocks = {

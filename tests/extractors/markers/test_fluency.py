@@ -132,9 +132,12 @@ def test_repairs_that_are_found_follow_those_that_transcribers_coded(shared_data
     counts = []
     for path in sorted((shared_data / "learners" / "chat").glob("*.cha"))[::6]:
         transcript = read_transcript(Recording("a", transcript_file=path, language="en"))
-        found = find_repairs(utterances_of(typed(transcript.text)), "en")
+        stripped = transcript.with_words(
+            replace(x, retraced=False, pauses=()) for x in transcript.words
+        )
+        found = find_repairs(utterances_of(stripped), "en")
         said = "".join(x for x in path.read_text("utf-8").splitlines() if x.startswith("*PAR"))
         counts.append((said.count("[/]"), found.repetitions, said.count("[//]"), found.revisions))
     correlations = np.corrcoef(np.transpose(counts))
-    assert correlations[0, 1] > 0.85
+    assert correlations[0, 1] > 0.9
     assert correlations[2, 3] > 0.7

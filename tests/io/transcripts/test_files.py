@@ -95,11 +95,9 @@ def test_an_export_that_comes_back_gives_the_same_markers(read, render, format, 
 def test_every_format_keeps_the_markers_of_words_and_what_was_retraced(
     read, render, format, transcript
 ):
-    found, first = (
-        read(*render(transcript, format)),
-        [x.name for x in MARKERS].index("markers.filler_rate"),
-    )
-    one, other = (markers(each, transcript.language)[first:] for each in (found, transcript))
+    found, names = read(*render(transcript, format)), [x.name for x in MARKERS]
+    of_words = slice(names.index("markers.filler_rate"), names.index("markers.fluent_run"))
+    one, other = (markers(each, transcript.language)[of_words] for each in (found, transcript))
     assert one == pytest.approx(other, nan_ok=True)
     retraced = ["".join(x.text for x in each.words if x.retraced) for each in (found, transcript)]
     assert letters(retraced[0]) == letters(retraced[1])

@@ -174,12 +174,6 @@ _FORMULAS: dict[Marker, Callable[[_Speech], float]] = {
         "The mean length of an utterance's fluent speech.",
     ): lambda x: x.flow.utterance_length(),
     Marker(
-        "markers.fluent_run",
-        "Fluent run",
-        _LENGTH,
-        "How much is said, on average, with no filler, pause, repair or new utterance.",
-    ): lambda x: x.flow.fluent_run(),
-    Marker(
         "markers.revision_rate",
         "Revisions",
         _PER_HUNDRED,
@@ -191,6 +185,12 @@ _FORMULAS: dict[Marker, Callable[[_Speech], float]] = {
         "fraction",
         "The share of fillers that end in a nasal, as “um” and “嗯” do.",
     ): lambda x: x.flow.nasal_share(),
+    Marker(
+        "markers.fluent_run",
+        "Fluent run",
+        _LENGTH,
+        "How much is said, on average, with no filler, pause, repair or new utterance.",
+    ): lambda x: x.flow.fluent_run(),
     Marker(
         "markers.pauses_within",
         "Pauses within utterances",

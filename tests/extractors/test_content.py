@@ -68,7 +68,7 @@ def test_a_table_as_people_save_it_is_the_same_table(tmp_path):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("girl,,640,200", "row 7: give both x and y or neither, from 0 to 100"),
+        ("girl,,640,200", "row 7: 640 is not from 0 to 100"),
         ("girl,,5,", "row 7: give both"),
         ("girl,,left,3", "row 7: x or y is not a number"),
         ("girl,Son,1,1", "row 7: 'son' is also in a.units.csv, row 2"),
@@ -140,3 +140,26 @@ def test_the_participants_page_draws_the_path_and_what_was_missed(tmp_path):
     assert '<polyline points="80.0,50.0 80.0,450.0 "' in page
     assert "data:image/jpeg" in page
     assert "cookie jar, cookie, kitchen, &lt;b&gt;girl&lt;/b&gt;." in page
+    assert "another table" not in page
+    (tmp_path / "pictures" / "en-cookie.units.csv").write_text(TABLE)
+    assert "another table" in " ".join(
+        pictale.predict(tmp_path / "model", tmp_path).participants[0].cautions
+    )
+
+
+@pytest.mark.parametrize(
+    ("unit", "said", "language"),
+    [
+        ("feeding", "she fed them", "en"),
+        ("play", "they are playing", "en"),
+        ("the boy (son)", "a boy", "en"),
+        ("woman or mum", "his mum", "en"),
+        ("niña", "las niñas", "es"),
+        ("sœur", "sa soeur", "fr"),
+        ("mãe", "a mae", "pt"),
+        ("αγόρι", "ΤΟ ΑΓΟΡΙ", "el"),
+    ],
+)
+def test_a_unit_is_found_however_it_is_inflected_or_typed(tmp_path, unit, said, language):
+    found = mentions(typed(said, language), table(tmp_path, f"unit,wordings\nniño,\n{unit},\n"))
+    assert [each.name for each in found] == [unit]

@@ -14,7 +14,7 @@ ENDINGS = (".units.csv", ".units.tsv", ".units.xlsx")
 DRAFT_COLUMN = "drafted_from"
 COLUMNS = ("unit", "wordings", "x", "y", DRAFT_COLUMN)
 _MOST_UNITS = 500
-_SEPARATOR = re.compile(r"[|;,/\n；，、｜]")
+_SEPARATOR = re.compile(r"[|;,/()\n；，、｜（）]| or ")
 
 
 def read_content_table(path: Path) -> ContentTable:
@@ -37,13 +37,17 @@ def read_content_table(path: Path) -> ContentTable:
         ContentUnit(name, tuple(dict.fromkeys(own + _wordings(row))), place)
         for row, place in zip(rows, _places(rows), strict=True)
         for name in [row.cells["unit"]]
-        for own in [[] if fold(name) in owners else [fold(name)]]
+        for own in [[x for x in _parts(name) if x not in owners]]
     )
     return ContentTable(path, tuple(units), any(DRAFT_COLUMN in row.cells for row in rows))
 
 
 def _wordings(row: Row) -> list[str]:
-    return [fold(x) for x in _SEPARATOR.split(row.cells.get("wordings", "")) if letters(x)]
+    return _parts(row.cells.get("wordings", ""))
+
+
+def _parts(cell: str) -> list[str]:
+    return [fold(x) for x in _SEPARATOR.split(cell) if letters(x)]
 
 
 def _places(rows: Sequence[Row]) -> Iterator[tuple[float, float] | None]:
@@ -56,9 +60,11 @@ def _places(rows: Sequence[Row]) -> Iterator[tuple[float, float] | None]:
             place = list(map(numbers.read, pair))
         except ValueError as error:
             raise InputError(f"{row.origin}: x or y {error}") from None
-        if len(place) == 1 or not all(0 <= each <= 100 for each in place):
+        if len(place) == 1:
+            raise InputError(f"{row.origin}: give both x and y, or neither")
+        if wrong := [each for each in place if not 0 <= each <= 100]:
             raise InputError(
-                f"{row.origin}: give both x and y or neither, from 0 to 100: they are percent of "
+                f"{row.origin}: {wrong[0]:g} is not from 0 to 100: x and y are percent of "
                 "the picture's width and height, from its top left corner"
             )
         places.append(place)

@@ -11,11 +11,13 @@ from itertools import chain, groupby, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
+from rapidfuzz import fuzz
 
-from pictale.extractors.markers import Markers, vocabulary
+from pictale.extractors.markers import Markers
 from pictale.extractors.markers.lexicons import LEXICONS
 from pictale.extractors.markers.pauses import timing_of
 from pictale.extractors.markers.repairs import fluent_words
+from pictale.extractors.markers.vocabulary import lemma, stem, unaccented
 from pictale.extractors.markers.wording import Wording, mean, ratio
 from pictale.extractors.protocol import Description, Extractor, Feature, FeatureRows, Marker
 from pictale.extractors.tokens import tokens
@@ -24,7 +26,7 @@ from pictale.text.numbers import spelt_out
 
 Place = tuple[float, float]
 _Forms = tuple[str, ...]
-"""A word as it was said, and as a dictionary has it."""
+"""A word as it was said, and then the forms in which it may match another."""
 _DRAFT, _PER_HUNDRED = "draft", "per 100 words (Mandarin: syllables)"
 
 MARKERS = tuple(
@@ -47,7 +49,7 @@ MARKERS = tuple(
 class Content(Extractor):
     name, needs, markers = "content", ("words", "content"), MARKERS
     columns = tuple(each.name for each in MARKERS)
-    libraries = Markers.libraries
+    libraries = (*Markers.libraries, "snowballstemmer")
 
     def extract(self, description: Description) -> Feature:
         transcript, table = description.transcript, description.content
@@ -76,20 +78,24 @@ class Content(Extractor):
 
 
 def mentions(transcript: Transcript, table: ContentTable) -> list[ContentUnit]:
-    """In the order of speaking. Where wordings overlap, the longest counts, and then the exact."""
+    """In the order of speaking. Of wordings that overlap, the longest counts, then the nearest."""
     language, found = transcript.language, []
     by_opening = _wordings(table, language)
     for words in fluent_words(transcript):
         forms, at = _forms(words, language), 0
         while at < len(forms):
             fitting = (
-                (len(wording), wording == said, unit)
+                (
+                    len(wording),
+                    fuzz.ratio(*(" ".join(x[0] for x in each) for each in (wording, said))),
+                    unit,
+                )
                 for form in forms[at]
                 for wording, unit in by_opening.get(form, ())
                 if len(said := forms[at : at + len(wording)]) == len(wording)
                 and all(set(one) & set(other) for one, other in zip(wording, said, strict=True))
             )
-            size, _, unit = max(fitting, key=lambda fit: fit[:2], default=(1, False, None))
+            size, _, unit = max(fitting, key=lambda fit: fit[:2], default=(1, 0.0, None))
             found += [unit] if unit else []
             at += size
     return found
@@ -125,8 +131,12 @@ def _wordings(
     by_opening = defaultdict(list)
     for unit in table.units:
         for text in unit.wordings:
-            wording = _forms(tokens(spelt_out(text, language), language), language)
-            for form in chain(*wording[:1]):
+            words = tokens(spelt_out(text, language), language)
+            has_article = (
+                language in LEXICONS and words[1:] and words[0] in LEXICONS[language].articles
+            )
+            wording = _forms(words[bool(has_article) :], language)
+            for form in set(chain(*wording[:1])):
                 by_opening[form].append((wording, unit))
     return by_opening
 
@@ -136,4 +146,7 @@ def _forms(words: Sequence[str], language: str | None) -> list[_Forms]:
     if language == "zh":
         return [(x,) for word in words for x in tokens(word, None)]
     bare = map(LEXICONS[language].bare, words) if language in LEXICONS else words
-    return [(word, vocabulary.lemma(word, language)) for word in bare]
+    return [
+        (word, unaccented(word), stem(word, language), stem(lemma(word, language), language))
+        for word in bare
+    ]

@@ -24,7 +24,10 @@ class DraftUnit:
 def draft_units(by_picture: Mapping[str, Sequence[Recording]]) -> dict[str, list[DraftUnit]]:
     """The commonest content words of each, less those that are as common for the other pictures."""
     found = {name: _common_words(own) for name, own in by_picture.items()}
-    shares = {name: {x.name: x.speakers / x.people for x in own} for name, own in found.items()}
+    shares = {
+        name: {word: x.speakers / x.people for x in own for word in x.wordings}
+        for name, own in found.items()
+    }
 
     def is_particular(unit: DraftUnit, name: str) -> bool:
         language, own = by_picture[name][0].language, shares[name][unit.name]
@@ -41,6 +44,10 @@ def draft_units(by_picture: Mapping[str, Sequence[Recording]]) -> dict[str, list
 def _common_words(recordings: Sequence[Recording]) -> list[DraftUnit]:
     language = recordings[0].language
     lexicon = LEXICONS.get(language)
+
+    def root(word: str) -> str:
+        return vocabulary.stem(vocabulary.lemma(word, language), language)
+
     said: dict[str, set[str]] = defaultdict(set)
     for each in recordings:
         said[each.person].update(Wording(each.transcript).content if each.transcript else ())
@@ -48,11 +55,11 @@ def _common_words(recordings: Sequence[Recording]) -> list[DraftUnit]:
     forms: dict[str, list[str]] = defaultdict(list)
     for word, count in sorted(users.items(), key=lambda pair: (-pair[1], pair[0])):
         if not (lexicon and (word in lexicon.vague_words or lexicon.doubt.fullmatch(word))):
-            forms[vocabulary.lemma(word, language)] += [word] * (count > 1)
-    lemmas = ([vocabulary.lemma(word, language) for word in words] for words in said.values())
+            forms[root(word)] += [word] * (count > 1)
+    lemmas = ([root(word) for word in words] for words in said.values())
     speakers, people = count_speakers(lemmas, range(len(said)))
     return [
-        DraftUnit(x, tuple(forms[x]), count, people)
+        DraftUnit(min(forms[x], key=len), tuple(forms[x]), count, people)
         for x, count in speakers.items()
         if forms.get(x)
     ]

@@ -3,7 +3,7 @@
 import importlib.util
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from pictale.errors import InputError
@@ -88,6 +88,12 @@ class Syntax(Extractor):
             mean([abs(word.i - word.head.i) for word in words if word.head != word]),
         ]
 
+    def models(self, languages: Collection[str | None]) -> dict[str, str]:
+        """None is fetched, but a pipeline that is missing is told of before any work."""
+        for language in _PIPELINES.keys() & languages:
+            _require(_PIPELINES[language or ""])
+        return {}
+
     def describe(self, models: Sequence[str]) -> str:
         return f"{len(MARKERS)} measures of syntax (spaCy)"
 
@@ -106,6 +112,10 @@ def _heads_a_clause(word: Any) -> bool:
 def _pipeline(name: str) -> Any:
     import spacy
 
+    _require(name)
+    return spacy.load(name, exclude=["ner", "lemmatizer"])
+
+
+def _require(name: str) -> None:
     if importlib.util.find_spec(name) is None:
         raise InputError(f"the syntax extractor needs {name}: run python -m spacy download {name}")
-    return spacy.load(name, exclude=["ner", "lemmatizer"])

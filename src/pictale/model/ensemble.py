@@ -129,5 +129,5 @@ class EnsembleMember(nn.Module):
     def _mixes_precision(self) -> bool:
         """Where the hardware has bfloat16. On a CPU only to train, so that all predict alike."""
         if self.device.type == "cuda":
-            return torch.cuda.is_bf16_supported(False)
+            return bool(torch.cuda.is_bf16_supported(False))
         return self.training and bool(torch.cpu._is_avx512_bf16_supported())

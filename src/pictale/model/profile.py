@@ -13,6 +13,7 @@ from pictale.extractors.tokens import FEWEST_SPEAKERS, count_speakers, tokens
 from pictale.languages import language_name
 from pictale.model.targets import Targets
 from pictale.records import Recording
+from pictale.runtime.cache import fingerprint
 
 Range = tuple[float, float, float]
 """The 5th percentile, the median and the 95th percentile."""
@@ -39,6 +40,8 @@ class TrainingProfile:
     """Of the training recordings. They show a recording to be the same, and cannot give it back."""
     layout: str | None = None
     """Which corpus it was, by which a test on another that has the same people is known."""
+    content_tables: tuple[str, ...] = ()
+    """The digests of its pictures' content units."""
 
     @classmethod
     def of(
@@ -74,6 +77,16 @@ class TrainingProfile:
             },
             telling_digests(recordings),
             layout,
+            _distinct(
+                map(
+                    fingerprint,
+                    {
+                        each.content
+                        for each in recordings
+                        if each.content and not each.content.is_draft
+                    },
+                )
+            ),
         )
 
     def out_of_distribution(self, recording: Recording) -> Iterator[str]:
@@ -115,6 +128,12 @@ class TrainingProfile:
             yield f"The transcript is {source}, and the training transcripts were {usual}."
         if any(flag.kind == "unclear_speakers" for flag in recording.flags):
             yield "The voices could not be told apart, so the examiner may have been measured too."
+        if (
+            self.content_tables
+            and recording.content
+            and fingerprint(recording.content) not in self.content_tables
+        ):
+            yield "The model learnt from another table of content units, so it may be wrong."
         if not digests_of(recording).isdisjoint(self.digests):
             yield "The model was trained on this recording or its words, so it will be too sure."
 

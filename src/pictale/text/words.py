@@ -17,7 +17,7 @@ _FORGOTTEN_SPACE = re.compile(
 )
 _TYPESET = str.maketrans("‘’–‐‑", "''---", "\u200b\u200e\u200f\ufeff\u00ad")
 _CLOSING = "\"'”»)）」』 "
-_TERMINATOR = re.compile(rf"(?:(?<!\.)\.|[?!。？！؟।])[{_CLOSING}]*$")
+_TERMINATOR = re.compile(rf"(?:(?<!\.)\.|[?!。．？！؟।])[{_CLOSING}]*$")
 """An ellipsis is a hesitation, and ends nothing."""
 _TITLE = re.compile(r"\W*(?:mrs?|ms|dr|prof|sra?|dra|mme)\.", re.IGNORECASE)
 

@@ -35,11 +35,14 @@ def coded(tmp_path, *lines):
         ("he climbs and he falls", "en", "he climbs and he falls", 0),
         ("a dog, a cat, a bird", "en", "a dog a cat a bird", 0),
         ("he climbs, he falls", "en", "he climbs he falls", 0),
+        ("I think I see a boy", "en", "i think i see a boy", 0),
+        ("das ist das Kind", "de", "das ist das kind", 0),
+        ("ella lo ve", "es", "ella lo ve", 0),
         ("他她在洗碗", "zh", "她 在 洗碗", 1),
         (
-            "ela mora no na casa para voltar para lá",
+            "ela elas vão a uma casa para ver para lá",
             "pt",
-            "ela mora na casa para voltar para lá",
+            "elas vão a uma casa para ver para lá",
             1,
         ),
     ],
@@ -130,7 +133,7 @@ def test_fluent_speech_is_a_part_of_what_was_said_and_keeps_its_last_word(words)
 
 def test_repairs_that_are_found_follow_those_that_transcribers_coded(shared_data):
     counts = []
-    for path in sorted((shared_data / "learners" / "chat").glob("*.cha"))[::6]:
+    for path in sorted((shared_data / "learners" / "chat").glob("*.cha")):
         transcript = read_transcript(Recording("a", transcript_file=path, language="en"))
         stripped = transcript.with_words(
             replace(x, retraced=False, pauses=()) for x in transcript.words

@@ -284,3 +284,9 @@ PIECES = [*CASTS[0], *"\n\n\t :-[]()<>.?0", "00:01", "1.5", "um", "[/]", "&-", "
 def test_any_text_gives_a_transcript_or_a_reason(read, pieces):
     with contextlib.suppress(RecordingError):
         assert all(letters(word.text) for word in read(".txt", "".join(pieces)).words)
+
+
+def test_a_first_turn_that_a_backchannel_cuts_short_is_no_header(read):
+    assert (
+        read(".txt", "P: The boy is\nINV: mhm\nP: falling down.").text == "The boy is falling down."
+    )

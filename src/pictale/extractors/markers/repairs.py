@@ -87,21 +87,27 @@ def _with_revisions_marked(
 ) -> list[Token]:
     """A revision begins again with a rough copy of how the abandoned words began."""
     words = [lexicon.bare(token.text) for token in tokens]
+    lemmas = [vocabulary.lemma(word, language) for word in words]
 
     def begins_again(start: int, again: int) -> bool:
         first, second, between = words[start], words[again], words[start + 1 : again]
+        hesitates = tokens[again].after_hesitation
+        # Elsewhere one function word often follows its like, as in "a uma" and "das ist das".
+        is_telling = hesitates or language in ("en", "zh") or first not in lexicon.function_words
         if not between:
-            pair = {first, second}
-            is_inflected = vocabulary.lemma(first, language) == vocabulary.lemma(second, language)
-            return is_inflected or pair <= lexicon.subjects or pair <= lexicon.articles
+            is_alike = lemmas[start] == lemmas[again] or {first, second} <= lexicon.articles
+            return (is_alike and is_telling) or {first, second} <= lexicon.subjects
         if first != second or not lexicon.conjunctions.isdisjoint([first, *between]):
             return False
-        hesitates = tokens[again].after_hesitation
-        if len(between) == 1 and (hesitates or between[0] in lexicon.function_words):
+        is_empty = lexicon.function_words.issuperset(between)
+        if len(between) == 1 and (hesitates or (is_empty and is_telling)):
             return True
-        is_copy = words[again + 1 : again + 2] == between[:1] and (hesitates or len(between) == 2)
-        is_new_clause = tokens[again].after_comma and not hesitates
-        return (is_copy or first in lexicon.subjects) and not is_new_clause
+        is_copy = lemmas[again + 1 : again + 2] == [lemmas[start + 1]]
+        if tokens[again].after_comma and not hesitates:  # A list, or another clause.
+            return False
+        if first in lexicon.subjects:
+            return hesitates or is_empty or is_copy
+        return is_copy and (hesitates or len(between) == 2)
 
     marked, start = list(tokens), 0
     while start < len(words):

@@ -2,7 +2,11 @@
 
 import functools
 import math
+import re
+import unicodedata
 from collections.abc import Mapping
+
+from pictale.languages import language_name
 
 _WORDFREQ_CODES = {"no": "nb", "tl": "fil", "bs": "sh", "hr": "sh", "sr": "sh"}
 _SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
@@ -33,6 +37,27 @@ def lemma(word: str, language: str | None) -> str:
 
     code = _SIMPLEMMA_CODES.get(language or "", language)
     return lemmatize(word, code).lower() if code in SUPPORTED_LANGUAGES else word
+
+
+@functools.lru_cache(2**16)
+def stem(word: str, language: str | None) -> str:
+    """Snowball's, without accents. A dictionary takes "feeding" for a noun, and this does not."""
+    import snowballstemmer
+
+    name = language_name(language).lower() if language else ""
+    cut = (
+        snowballstemmer.stemmer(name).stemWord(word)
+        if name in snowballstemmer.algorithms()
+        else word
+    )
+    return unaccented(cut)
+
+
+def unaccented(word: str) -> str:
+    """As it is typed in haste. Only the marks of Latin and Greek letters are dropped."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold())).replace(
+        "œ", "oe"
+    )
 
 
 @functools.cache

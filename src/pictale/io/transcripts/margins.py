@@ -100,9 +100,8 @@ def _is_field(lines: Sequence[Line], index: int, is_punctuated: bool) -> bool:
     if is_proper or re.search(r"\d\d|[^\W\d]\d", value):
         return True
     if role_of(line.name or "") == "participant":
-        is_above_field = bool(
-            following and following[0].name and not is_finished(following[0].text)
-        )
+        below = following[0].text if following and following[0].name else "."
+        is_above_field = not (is_finished(below) or may_be_filler(below))
         return is_punctuated and (ends_block or is_in_block or is_above_field)
     is_above_label = bool(following and following[0].name)
     return (is_punctuated and is_above_label) or (ends_block and not is_above_label)

@@ -25,12 +25,14 @@ def imported():
 
 def test_what_is_declared_is_what_is_imported():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    declared = project["dependencies"] + project["optional-dependencies"]["cluster"]
+    extras = project["optional-dependencies"]
+    declared = project["dependencies"] + extras["cluster"] + extras["syntax"]
     modules = {name.partition(".")[0] for name in imported()} - sys.stdlib_module_names
     owners = packages_distributions()
     # pydantic pins its own core.
     used = {canonical(owners[name][0]) for name in modules - {"pictale", "pydantic_core"}}
     used.add("pip")  # It is run as a program, to fetch the speaker encoder.
+    used.add("spacy-pkuseg")  # spaCy's Chinese pipeline imports it.
     assert used == set(map(canonical, declared))
 
 

@@ -74,21 +74,28 @@ def test_each_distinct_picture_is_encoded_once_a_batch(every_encoder):
     assert sizes == [3]
 
 
-def test_the_contrastive_loss_separates_the_pictures_of_held_out_people():
+@pytest.mark.parametrize(
+    ("temperature", "gain", "epochs", "least"), [(0.07, 1, 4, 0.7), (1, 30, 40, -1)]
+)
+def test_the_contrastive_loss_separates_the_pictures_of_held_out_people(
+    temperature, gain, epochs, least
+):
+    """Under the paper recipe's settings, the second, it is far weaker, but still at work."""
     inputs, targets = described(12)
     everyone, seen, unseen = features(inputs), np.arange(24), np.arange(24, 36)
 
     def separation(weight):
         changes = {
-            "loss": {"contrastive_weight": weight},
-            "training": {"epochs": 4, "learning_rate": 1e-4},
+            "loss": {"contrastive_weight": weight, "temperature": temperature},
+            "network": {"gain": gain},
+            "training": {"epochs": epochs, "learning_rate": 1e-4},
         }
         hidden = tuned(everyone.take(seen), targets.take(seen), **changes).hidden(
             everyone.take(unseen)
         )
         return silhouette_score(hidden["text"], targets.picture[unseen], metric="cosine")
 
-    assert separation(1) > max(separation(0) + 0.15, 0.7)
+    assert separation(1) > max(separation(0) + 0.15, least)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")

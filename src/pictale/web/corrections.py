@@ -14,7 +14,7 @@ from pictale.web.folder import ConflictError, StudyFolder
 
 
 @dataclass(frozen=True)
-class Token:
+class EditorWord:
     """A word. One that was retyped has none of its codes."""
 
     text: str
@@ -33,7 +33,7 @@ class Passage:
     speaker: Speaker
     start: float | None
     end: float | None
-    words: tuple[Token, ...]
+    words: tuple[EditorWord, ...]
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,10 @@ def _floors(passages: Sequence[Passage]) -> list[Turn]:
 
 
 def _passage(turn: Turn) -> Passage:
-    words = (Token(**{x.name: getattr(word, x.name) for x in fields(Token)}) for word in turn.words)
+    words = (
+        EditorWord(**{x.name: getattr(word, x.name) for x in fields(EditorWord)})
+        for word in turn.words
+    )
     return Passage(turn.speaker, turn.start, turn.end, tuple(words))
 
 

@@ -23,7 +23,6 @@ TASKS = {
 VARIANTS = {
     "without words": {"experts": [name for name in DEFAULT.experts if name != "words"]},
     "without markers": {"experts": [name for name in DEFAULT.experts if name != "markers"]},
-    "with discourse": {"experts": [*DEFAULT.experts, "discourse"]},
     "one member, uncalibrated": {"training": {"inner_folds": 1}},
     "the product's loss only": {"loss": {"alone": 0}},
     "concatenation": {"network": {"fusion": "concat"}},

@@ -135,15 +135,15 @@ def _mono(frames: Iterable[av.AudioFrame], channel: int | None) -> tuple[Samples
     runs = itertools.groupby(frames, lambda f: (f.rate, f.format.name, f.layout.nb_channels))
     pieces: list[Samples] = []
     levels: list[Floats] = []
+    counts: set[int] = set()
     with np.errstate(all="ignore"):  # Samples that are not numbers are reported afterwards.
         for _, run in runs:
             blocks = _resampled(run)
-            levels += map(_levels, blocks)
+            counts |= {block.shape[1] for block in blocks}
+            levels += (_levels(block) for block in blocks if block.shape[1] > 1)
             pieces += _mixed(blocks if channel is None else [x[:, channel:][:, :1] for x in blocks])
-    counts = {each.shape[1] for each in levels}
-    return np.concatenate(pieces), np.concatenate(levels) if len(counts) == 1 and counts != {
-        1
-    } else np.empty(0)
+    has_levels = bool(levels) and len(counts) == 1
+    return np.concatenate(pieces), np.concatenate(levels) if has_levels else np.empty(0)
 
 
 def _levels(block: Samples) -> Floats:

@@ -75,8 +75,10 @@ def _missing_files(recording: Recording) -> Iterator[str]:
 
 def _samples(recordings: Sequence[Recording]) -> Iterator[Problem]:
     for path, (first, *_) in grouped(recordings, lambda each: each.examiner_sample).items():
+        if path is None:
+            continue
         try:
-            _ = path and audio.probe(path)
+            audio.probe(path)
         except RecordingError as error:
             yield Problem(first.origin, f"the examiner_sample {error}")
 

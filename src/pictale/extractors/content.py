@@ -53,13 +53,14 @@ class Content(Extractor):
 
     def extract(self, description: Description) -> Feature:
         transcript, table = description.transcript, description.content
-        said = mentions(transcript, table)
+        text = Wording(transcript)
+        said = _mentions(text.repairs.words, table, transcript.language)
         count, has_places = len(set(said)), any(unit.place for unit in table.units)
         values = [
             count,
             count / len(table.units),
             timing_of(transcript, description.span).per_minute(count),
-            Wording(transcript).rate(count),
+            text.rate(count),
             len(said) - count,
             *(_path_measures(path_of(said)) if has_places else [math.nan] * 5),
         ]
@@ -79,9 +80,14 @@ class Content(Extractor):
 
 def mentions(transcript: Transcript, table: ContentTable) -> list[ContentUnit]:
     """In the order of speaking. Of wordings that overlap, the longest counts, then the nearest."""
-    language, found = transcript.language, []
-    by_opening = _wordings(table, language)
-    for words in fluent_words(transcript):
+    return _mentions(fluent_words(transcript), table, transcript.language)
+
+
+def _mentions(
+    utterances: Sequence[Sequence[str]], table: ContentTable, language: str | None
+) -> list[ContentUnit]:
+    by_opening, found = _wordings(table, language), []
+    for words in utterances:
         forms, at = _forms(words, language), 0
         while at < len(forms):
             fitting = (

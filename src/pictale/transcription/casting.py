@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pictale.spans import Flag, Spans, hull, merged
-from pictale.transcription.channels import by_microphone
+from pictale.transcription.channels import are_inside, by_microphone
 from pictale.transcription.diarization import (
     Diarization,
     Passages,
@@ -70,7 +70,7 @@ def _diarized(take: Take, cast: Cast | None, examiners: Sequence[Examiner]) -> D
         is_removed = take.passages.trace(
             cast.participant, [examiners[cast.examiner].voice], _KNOWN_VOICE
         )
-    rest = 2 * np.bincount(voices.passage, voices.seconds * is_removed) < alone.seconds
+    rest = 2 * alone.seconds_of(is_removed) < alone.seconds
     others, doubtful = other_voices(alone, rest, _THIRD_VOICE if cast else 0.0)
     kept = rest & ~np.any([*others, ~rest], axis=0)
     flags: list[Flag] = []
@@ -91,12 +91,9 @@ def _with_microphones(
     """They decide, unless both hear one voice, as when someone turns from one to the other."""
     if not channels:
         return by_voice
-    steps, edges = (
-        take.passages.steps,
-        [x for span in channels[min(channels)] for x in (span.start, span.end)],
-    )
-    is_first = np.searchsorted(edges, steps.times.mean(axis=1)) % 2 == 1
-    first = 2 * np.bincount(steps.passage, steps.seconds * is_first) > take.passages.seconds
+    middles = take.passages.steps.times.mean(axis=1)
+    is_first = are_inside(middles, channels[min(channels)])
+    first = 2 * take.passages.seconds_of(is_first) > take.passages.seconds
     is_one = (
         min(first.sum(), (~first).sum()) > 1
         and split_of(take.passages, first, take.everything).separation < _ONE_VOICE

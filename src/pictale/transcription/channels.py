@@ -30,9 +30,8 @@ def speech_by_channel(levels: Floats, speech: Spans) -> dict[int, Spans]:
     pair = np.sort(np.argsort(np.quantile(levels, 0.99, axis=0))[-2:])
     left, right = levels[:, pair].T
     middles = (np.arange(len(levels)) + 0.5) * LEVEL_SECONDS
-    edges = [time for span in speech for time in (span.start, span.end)]
     is_heard = np.maximum(left - noise_level(left), right - noise_level(right)) > _AUDIBLE_DB
-    is_heard &= np.searchsorted(edges, middles) % 2 == 1
+    is_heard &= are_inside(middles, speech)
     if (sides := _sides(left[is_heard], right[is_heard])) is None:
         return {}
     middle, contrast = sides
@@ -63,6 +62,11 @@ def own_channel(channels: Mapping[int, Spans], interviewer: Spans) -> int | None
     shares = {x: total(within(own, interviewer)) / (total(own) or 1) for x, own in channels.items()}
     is_clear = shares and max(shares.values()) - min(shares.values()) >= _CLEAR_VOTE
     return min(shares, key=shares.__getitem__) if is_clear else None
+
+
+def are_inside(times: Floats, spans: Spans) -> Mask:
+    edges = [time for span in spans for time in (span.start, span.end)]
+    return np.asarray(np.searchsorted(edges, times) % 2 == 1)
 
 
 def _sides(left: Floats, right: Floats) -> tuple[float, float] | None:

@@ -89,6 +89,10 @@ class Passages:
         scatter = self.scatter(~chosen) if chosen.sum() == 1 else 0.0
         return Voice.of(self.vectors[chosen], self.weights[chosen], scatter)
 
+    def seconds_of(self, steps: Mask) -> Floats:
+        """How much of each passage these steps fill."""
+        return np.asarray(np.bincount(self.steps.passage, self.steps.seconds * steps), float)
+
     def level(self, chosen: Mask) -> float:
         steps = chosen[self.steps.passage]
         return float(np.average(self.steps.level[steps], weights=self.steps.seconds[steps]))

@@ -21,6 +21,10 @@ class Repairs:
     fluent: Sequence[Utterance]
     """What the speaker let stand. A token that follows a repair counts as after a filler."""
 
+    @property
+    def words(self) -> list[list[str]]:
+        return [[token.text for token in each] for each in self.fluent]
+
 
 def find_repairs(utterances: Sequence[Utterance], language: str | None) -> Repairs:
     """Revisions are as they were coded. If none is, they are found by their wording."""
@@ -45,8 +49,7 @@ def find_repairs(utterances: Sequence[Utterance], language: str | None) -> Repai
 
 def fluent_words(transcript: Transcript) -> list[list[str]]:
     """Utterance by utterance, without fillers, fragments, repetitions and what was revised."""
-    fluent = find_repairs(utterances_of(transcript), transcript.language).fluent
-    return [[token.text for token in each] for each in fluent]
+    return find_repairs(utterances_of(transcript), transcript.language).words
 
 
 def sentences(transcript: Transcript) -> list[str]:

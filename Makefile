@@ -2,14 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test quick lint browser pipelines wheel-check floor-check gpu-check
+.PHONY: install demo test quick lint browser pipelines checkers wheel-check floor-check gpu-check
 
 install: $(INSTALLED)
 
 demo: $(INSTALLED)
 	$(BIN)/pictale demo --out pictale-demo
 
-test: $(INSTALLED) browser pipelines
+test: $(INSTALLED) browser pipelines checkers
 	$(BIN)/pytest
 
 # With no model to be had, a test that needs one and is not marked as slow fails here.
@@ -38,6 +38,13 @@ pipelines: $(INSTALLED)
 			&& cp -r .venv/pipelines/*_core_web_sm* .venv/lib/python*/site-packages; } \
 		|| { $(BIN)/spacy download en_core_web_sm && $(BIN)/spacy download zh_core_web_sm; } \
 		|| echo "Install spaCy's small English and Chinese pipelines to test the syntax too."
+
+# R checks the statistics, and LaTeX sets the tables. Without them those tests skip, except in CI.
+checkers:
+	@{ Rscript -e 'for (x in c("lme4", "psych", "clubSandwich")) loadNamespace(x)' && kpsewhich booktabs.sty; } >/dev/null 2>&1 \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes --no-install-recommends \
+			r-base-core r-cran-lme4 r-cran-psych r-cran-clubsandwich texlive-latex-recommended; } \
+		|| echo "Install R with lme4, psych and clubSandwich, and LaTeX, to run their tests too."
 
 # The wheel must run the demo with nothing but what it declares, away from this checkout.
 wheel-check: $(INSTALLED)

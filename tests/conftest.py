@@ -37,6 +37,12 @@ def spacy_pipelines():
         _give_up("spaCy's pipelines are not installed: run make pipelines")
 
 
+@pytest.fixture(scope="session")
+def program():
+    """Finds one that the tests check pictale against."""
+    return lambda name: shutil.which(name) or _give_up(f"there is no {name}: run make checkers")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _one_cache(tmp_path_factory):
     """Tests share their transcripts and features, and leave none in the working folder."""

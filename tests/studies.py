@@ -1,6 +1,7 @@
 """Builds small synthetic studies, on disk and in memory."""
 
 import csv
+import itertools
 import subprocess
 import sys
 
@@ -117,3 +118,43 @@ def command(*arguments):
 def run(*arguments):
     """The command line, in a process of its own."""
     return subprocess.run(command(*arguments), capture_output=True, text=True, check=False)
+
+
+def visits_study(people=45, visits=3, seed=0):
+    """A synthetic manifest and feature table. In AD, `rate` is lower and falls by 1 a year more.
+
+    `ageing` follows age alone, in which the groups differ.
+    """
+    import pandas as pd
+
+    random, rows = np.random.default_rng(seed), []
+    for person in range(people):
+        stage = person % 3
+        age, level, slope = (
+            round(random.normal(66 + 6 * stage, 4)),
+            random.normal(-stage),
+            random.normal(-0.5 * stage, 0.4),
+        )
+        about = {
+            "participant": f"p{person:02}",
+            "label": ("NC", "MCI", "AD")[stage],
+            "age": age,
+            "site": "AB"[person % 2],
+        }
+        about |= {"moca": round(random.normal(26 + level, 1.5))}
+        for visit, picture in itertools.product(range(visits), (1, 2)):
+            measures = {"rate": level + slope * visit + picture, "ageing": age / 5, "noise": 0}
+            rows.append(
+                {
+                    "recording": f"p{person:02}-{visit}-{picture}",
+                    "visit": f"month {12 * visit}",
+                    "picture": picture,
+                    **about,
+                }
+                | {
+                    name: round(value + random.normal(0, 0.6), 4)
+                    for name, value in measures.items()
+                }
+            )
+    whole, columns = pd.DataFrame(rows), ["rate", "ageing", "noise"]
+    return whole.drop(columns=columns), whole[["recording", *columns]]

@@ -50,22 +50,25 @@ def test_the_example_recipes_load(name, tmp_path):
 def test_the_tutorials_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("recordings").mkdir()
-    people = mockups.people(8)
+    people = mockups.people(10)
     for person in people:
-        for picture in (1, 2):
+        for visit, picture in ((1, 1), (1, 2), (2, 1)):
             sounds.write(
-                Path(f"recordings/p{person.number:02}_{picture}.wav"), person.sound(picture, 3)
+                Path(f"recordings/p{person.number:02}_v{visit}_{picture}.wav"),
+                person.sound(2 * visit + picture, 3),
             )
     labels = ("NC", "MCI")
     rows = [
         {
             "ID": f"p{x.number:02}",
+            "visit": visit,
             "Diagnosis": labels[x.impaired],
             "age": x.age,
             "sex": x.sex,
             "mmse": x.mmse,
         }
         for x in people
+        for visit in (1, 2)
     ]
     write_rows(Path("clinic.csv"), rows)
     sounds.write(Path("new-visit.wav"), people[0].sound(0, 3))
@@ -74,6 +77,9 @@ def test_the_tutorials_commands_run(tmp_path, monkeypatch):
         result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
         assert result.exit_code == 0, f"{line}\n{result.output}"
     assert "Does speech add anything?" in Path("results/report.html").read_text(encoding="utf-8")
+    for folder, table in (("results", "scores"), ("comparison", "population")):
+        assert Path(folder, "paper", f"{table}.tex").exists()
+    assert Path("comparison/groups.csv").exists()
     assert Path("prediction/participants/new-visit.html").exists()
 
 

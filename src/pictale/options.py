@@ -72,12 +72,21 @@ class TableOptions(CommonOptions, total=False):
     table: Annotated["TableLike | None", _model("FILE", "Your own features, one row a recording.")]
 
 
-class Options(RecipeOptions, TableOptions, total=False):
+class MeasureOptions(RecipeOptions, TableOptions, total=False):
+    """For what measures recordings, and trains nothing."""
+
+
+class Options(MeasureOptions, total=False):
     """All of them, for everything that trains."""
 
     positive: Annotated[Names | None, _who("MCI,AD", "The labels of the positive class.")]
     negative: Annotated[Names | None, _who("NC", "The labels of the negative class.")]
     visits: Annotated[Visits, _who("first|all", "Each person's first visit (the default), or all.")]
+    converts_to: Annotated[
+        Names | None, _who("AD", "Predict this later diagnosis from first visits.")
+    ]
+    within: Annotated[str | float | None, _who("3y|18m|2visits", "By when it must come.")]
+    score: Annotated[str | None, _model("moca", "The column to estimate. MMSE by default.")]
     experts: Annotated[Names | None, _model("speech,text", _OTHER_EXPERTS, "experts")]
     folds: Annotated[int | None, _model("N", "Folds. 10 by default.", "validation.folds")]
     repeats: Annotated[int | None, _model("N", "Repeats. 1 by default.", "validation.repeats")]

@@ -170,6 +170,8 @@ class Recording:
     age: float | None = None
     education: float | None = None
     mmse: float | None = None
+    score: float | None = None
+    """The clinical score that a model is to estimate, once one is chosen."""
     details: Mapping[str, str] = field(default_factory=dict)
     """The filled cells of `site`, `device`, `examiner` and the study's own columns."""
     origin: str = ""
@@ -191,6 +193,11 @@ class Recording:
     def person(self) -> str:
         """Who speaks. A recording with no participant stands for a person of its own."""
         return self.participant or self.name
+
+    @property
+    def source(self) -> Clip | None:
+        """The file, or the part of it, that all that is found of it comes from."""
+        return self.audio or (Clip(self.transcript_file) if self.transcript_file else None)
 
     def group(self, column: str) -> str | None:
         """What it has in a column that names groups, such as `language` or `site`."""
@@ -273,6 +280,8 @@ class Corpus:
     """What the reader found wrong."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """A manifest's columns, by the name that each was read as."""
+    unrecorded: tuple[Recording, ...] = ()
+    """Rows with no file, as of a visit at which only the diagnosis was made. Not checked."""
     whole: tuple[Recording, ...] = ()
     """The study, where this is only a part of it. Its voices all show who the examiners are."""
 

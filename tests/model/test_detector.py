@@ -109,7 +109,8 @@ def test_mmse_is_estimated_better_than_its_mean_and_never_much_worse(is_audible,
     mmse = 24 + (matrix if is_audible else noise(9))[:, :4].sum(axis=1).clip(-6, 6)
     predictions = predicted(features_of(text=matrix, speech=noise(1, 300)), mmse=mmse)
     ours, plain = (
-        np.mean((x - mmse[TEST]) ** 2) for x in (predictions.mmse, predictions.mmse_baseline)
+        np.mean((x - mmse[TEST]) ** 2)
+        for x in (predictions.estimate, predictions.estimate_baseline)
     )
     assert (ours / plain) ** 0.5 < most
 

@@ -47,6 +47,7 @@ def test_the_tables_and_figures_are_files_too(pages):
     assert {path.stem for path in pages.glob("evaluation/figures/*.svg")} == {
         "roc",
         "confusion",
+        "net-benefit",
         "calibration",
     }
     auc = read_rows(pages / "evaluation/tables/scores.csv")[0]

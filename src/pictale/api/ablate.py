@@ -48,7 +48,7 @@ def ablate(
     used = [name for name in allowed if any(name in each.recipe.experts for each in variants)]
     recipe = recipe.changed({"experts": used or allowed})
     output = Output.of(out, "ablate", "ablation.csv", "ablation.html")
-    with Executor.of(options) as executor:
+    with Executor.of(options, output) as executor:
         cohort = load_cohort(corpus, options, needs_of(recipe))
         dataset, splits = split_study(cohort, options, recipe, executor, hold_out)
         # A row that two tables hold is one recipe, and is trained once.

@@ -16,9 +16,10 @@ from pictale.api.datasets import (
 from pictale.api.steps import settle, write_report
 from pictale.corpora.cohort import Cohort, load_cohort
 from pictale.corpora.duplicates import shared_audio, telling_digests
+from pictale.corpora.variables import unreadable, variable_named
 from pictale.errors import InputError, refuse, some
 from pictale.evaluation.cross_validation import cross_validate
-from pictale.evaluation.metrics import COVARIATES, results
+from pictale.evaluation.metrics import results
 from pictale.evaluation.predictions import HeldOutPredictions
 from pictale.evaluation.scoring import Evaluation, Overlap, score
 from pictale.evaluation.splits import remarks, stratified_folds, train_then_test
@@ -26,12 +27,12 @@ from pictale.extractors.dataset import Dataset
 from pictale.extractors.registry import needs_of
 from pictale.io.outputs import Output
 from pictale.model.provenance import DEMO_STUDY, Provenance
-from pictale.options import Names, Options, PathLike, TableLike, choice, choices, names
+from pictale.options import Names, Options, PathLike, TableLike, choice, names
 from pictale.recipe import Recipe
 from pictale.report.evaluation import evaluation_files
 from pictale.runtime.executor import Executor
 
-_TRAINING_OPTIONS = ("recipe", "experts", "folds", "repeats", "epochs", "sensitivity")
+_TRAINING_OPTIONS = ("recipe", "experts", "folds", "repeats", "epochs", "sensitivity", "score")
 
 
 def evaluate(
@@ -52,23 +53,24 @@ def evaluate(
     """
     options, recipe = settle(given, Options)
     shows_leak = choice("--split", split, ("participant", "recording")) == "recording"
-    chosen = choices("--covariates", covariates, COVARIATES) if covariates else ()
+    chosen = names(covariates)
     ways = {"test": test is not None, "model": model, "hold-out": hold_out, "split": shows_leak}
     _require_one_way([name for name in ways if ways[name]], options, prevalence)
     if chosen and not model and recipe.training.inner_folds < 2:
         raise InputError("--covariates needs a recipe whose training.inner_folds is 2 or more")
     output = Output.of(out, "evaluate", "metrics.json", "predictions.csv", "report.html")
-    with Executor.of(options) as executor:
+    with Executor.of(options, output) as executor:
         if model:
             evaluation = _test_saved(Path(model), prevalence, corpus, options, executor, chosen)
         elif test is not None:
             evaluation = _train_then_test(corpus, test, options, recipe, executor, chosen)
         else:
-            cohort = _with_covariates(load_cohort(corpus, options, needs_of(recipe)), chosen)
+            cohort = load_cohort(corpus, options, needs_of(recipe))
+            columns = _covariates([cohort], chosen, executor)
             dataset, splits = split_study(cohort, options, recipe, executor, hold_out)
             predictions = cross_validate(dataset, cohort.classes, splits, recipe, executor)
             provenance = Provenance.of(cohort, dataset, recipe, executor.notes)
-            evaluation = score(predictions, [cohort], dataset.excluded, provenance, chosen)
+            evaluation = score(predictions, [cohort], dataset, provenance, columns)
             if shows_leak:
                 evaluation = _beside_leak(evaluation, predictions, dataset, executor)
     return write_report(evaluation, output, evaluation_files)
@@ -88,8 +90,9 @@ def _train_then_test(
     executor: Executor,
     covariates: Sequence[str],
 ) -> Evaluation:
-    cohort = _with_covariates(load_cohort(corpus, options, needs_of(recipe)), covariates)
-    other = load_cohort(test, options, needs_of(recipe), cohort.classes)
+    cohort = load_cohort(corpus, options, needs_of(recipe))
+    other = load_cohort(test, options, needs_of(recipe), cohort.classes, cohort.score)
+    covariates = _covariates([cohort], covariates, executor)
     if both := sorted({x.person for x in cohort.recordings} & {x.person for x in other.recordings}):
         raise InputError(
             f"{cohort.title} and {other.title} both have participant {some(both)}: remove them "
@@ -108,7 +111,7 @@ def _train_then_test(
     executor.note(*remarks(splits, training, recipe))
     predictions = cross_validate(dataset, cohort.classes, splits, recipe, executor)
     provenance = Provenance.of(other, dataset, recipe, executor.notes)
-    evaluation = score(predictions, [cohort, other], dataset.excluded, provenance, covariates)
+    evaluation = score(predictions, [cohort, other], dataset, provenance, covariates)
     known = cohort.layout, training.features.languages, telling_digests(training.recordings)
     return replace(evaluation, overlap=Overlap.of(testing, other.layout, *known))
 
@@ -125,10 +128,12 @@ def _test_saved(
 
     model = load_model(folder, executor, prevalence, options.get("asr"))
     detector, profile, recipe = model.detector, model.profile, model.detector.recipe
+    names_a_class = "converts_to" not in options  # There, --negative names how people began.
     classes = model.classes.relabelled(
-        names(options.get("positive")), names(options.get("negative"))
+        names(options.get("positive")), names(options.get("negative") if names_a_class else None)
     )
-    cohort = _with_covariates(load_cohort(corpus, options, needs_of(recipe), classes), covariates)
+    cohort = load_cohort(corpus, options, needs_of(recipe), classes, model.score)
+    covariates = _covariates([cohort], covariates, executor)
     dataset = usable_dataset(
         cohort, recipe, executor, models_table(model, options, cohort.listed, executor)
     )
@@ -147,9 +152,10 @@ def _test_saved(
         recipe=recipe,
         splits=train_then_test(0, len(dataset.recordings)),
         prevalence=detector.decision.prevalence,
+        weights=(detector.weights(dataset.features),),
     )
     provenance = Provenance.of(cohort, dataset, recipe, executor.notes, model.is_synthetic)
-    evaluation = score(predictions, [cohort], dataset.excluded, provenance, covariates)
+    evaluation = score(predictions, [cohort], dataset, provenance, covariates)
     overlap = Overlap.of(dataset, cohort.layout, profile.layout, profile.languages, profile.digests)
     return replace(evaluation, overlap=overlap)
 
@@ -165,11 +171,18 @@ def _beside_leak(
     )
 
 
-def _with_covariates(cohort: Cohort, covariates: Sequence[str]) -> Cohort:
-    for name in covariates:
-        if all(getattr(each, name) is None for each in cohort.recordings):
-            raise InputError(f"--covariates names {name}, but {cohort.title} gives no one's {name}")
-    return cohort
+def _covariates(cohorts: Sequence[Cohort], given: Sequence[str], executor: Executor) -> list[str]:
+    """What the columns were read as."""
+    chosen = [variable_named(cohort, name, "--covariates") for cohort in cohorts for name in given]
+    executor.note(
+        *(
+            x
+            for each in cohorts
+            for name in dict.fromkeys(chosen)
+            for x in unreadable(each.recordings, name)
+        )
+    )
+    return list(dict.fromkeys(chosen))
 
 
 def _require_one_way(ways: Sequence[str], options: Options, prevalence: float | None) -> None:

@@ -37,7 +37,7 @@ def predict(
     """
     options = checked(given, TableOptions)
     output = Output.of(out, "predict", "participants.csv", "predictions.csv", "report.html")
-    with Executor.of(options) as executor:
+    with Executor.of(options, output) as executor:
         corpus = load_inputs(inputs, executor)
 
         from pictale.model.storage import load_model

@@ -46,12 +46,12 @@ def train(corpus: TableLike, out: PathLike, **given: Unpack[Options]) -> Trainin
     """Cross-validate a recipe for the model card, then fit it to all of `corpus` and save it."""
     options, recipe = settle(given, Options)
     output = Output(Path(out), "train").reserve(CARD, "model.json", "weights.safetensors")
-    with Executor.of(options) as executor:
+    with Executor.of(options, output) as executor:
         cohort = load_cohort(corpus, options, needs_of(recipe))
         dataset, splits = split_study(cohort, options, recipe, executor)
         predictions = cross_validate(dataset, cohort.classes, splits, recipe, executor)
         provenance = Provenance.of(cohort, dataset, recipe, executor.notes)
-        evaluation = score(predictions, [cohort], dataset.excluded, provenance)
+        evaluation = score(predictions, [cohort], dataset, provenance)
         detector = fit_to_everyone(dataset, cohort.classes, _pinned(recipe, dataset), executor)
 
     from pictale.model.storage import Model, model_files
@@ -59,7 +59,9 @@ def train(corpus: TableLike, out: PathLike, **given: Unpack[Options]) -> Trainin
     markers = detector.preprocessor.markers(dataset.features)
     profile = TrainingProfile.of(dataset.recordings, predictions.targets, markers, cohort.layout)
     versions = {name: each.version for name, each in dataset.features.active.items()}
-    model = Model(detector, cohort.classes, profile, versions, provenance.is_synthetic)
+    model = Model(
+        detector, cohort.classes, profile, versions, provenance.is_synthetic, cohort.score
+    )
     output.publish({CARD: model_card(evaluation)} | model_files(model))
     return Training(output.folder, evaluation, manifest=evaluation.manifest)
 

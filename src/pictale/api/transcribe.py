@@ -65,7 +65,7 @@ def transcribe(
     """
     options, recipe = settle(given, RecipeOptions)
     formats = choices("--format", format, FORMATS)
-    with Executor.of(options) as executor:
+    with Executor.of(options, Output(Path(out), "transcribe") if out else None) as executor:
         corpus = load_inputs(inputs, executor)
         sources = {file_name(each.name): _marks(each) for each in corpus.recordings} if out else {}
         output = Output(Path(out), "transcribe", accumulates=True, sources=sources) if out else None
@@ -151,7 +151,7 @@ def _as_table(rates: Sequence["ErrorRate"]) -> str:
 
 def _marks(recording: Recording) -> list[str]:
     """A recording stays the same one if its file is moved, or edited where it lies."""
-    path = recording.audio.path if recording.audio else recording.transcript_file
+    path = recording.source.path if recording.source else None
     if path is None or not os.access(path, os.R_OK) or not path.is_file():
         return []
     return [fingerprint(str(path)), fingerprint(path)]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pictale.cli import check, commands
+from pictale.cli import check, commands, forget
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -21,11 +21,14 @@ for _command in (
     commands.transcribe,
     commands.features,
     commands.units,
+    commands.compare,
     commands.evaluate,
+    commands.versus,
     commands.ablate,
     commands.train,
     commands.predict,
     commands.serve,
+    forget.forget,
 ):
     app.command()(_command)
 

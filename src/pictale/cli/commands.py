@@ -11,7 +11,7 @@ import typer
 import pictale
 from pictale.cli.options import CorpusPath, HoldOut, Inputs, OutFolder, Prevalence, takes
 from pictale.cli.terminal import fail_over, terminal
-from pictale.options import Options, RecipeOptions, TableOptions
+from pictale.options import MeasureOptions, Options, RecipeOptions, TableOptions
 
 if TYPE_CHECKING:
     from pictale.api.transcribe import Transcription
@@ -19,7 +19,20 @@ if TYPE_CHECKING:
     from pictale.evaluation.scoring import Evaluation
 
 
-@takes(Options, without=("positive", "negative", "visits", "table", "language", "transcripts"))
+@takes(
+    Options,
+    without=(
+        "positive",
+        "negative",
+        "visits",
+        "table",
+        "language",
+        "transcripts",
+        "converts_to",
+        "within",
+        "score",
+    ),
+)
 def demo(out: OutFolder = Path("pictale-demo"), **options: Any) -> None:
     """Evaluate the bundled synthetic study, from its audio."""
     with terminal() as progress:
@@ -103,6 +116,33 @@ def units(inputs: Inputs, out: OutFolder, **options: Any) -> None:
     fail_over(drafts.excluded)
 
 
+@takes(MeasureOptions)
+def compare(
+    corpus: CorpusPath,
+    out: OutFolder,
+    set: Annotated[
+        str | None, typer.Option(metavar="markers,content", help="The measures, as for features.")
+    ] = None,
+    covariates: Annotated[
+        str | None, typer.Option(metavar="age,sex", help="Columns to adjust for.")
+    ] = None,
+    score: Annotated[
+        str | None, typer.Option(metavar="mmse,moca", help="Columns to correlate with.")
+    ] = None,
+    reference: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="The controls by default.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Find which measures differ between groups and how they change, and write a report."""
+    options |= {"set": set, "covariates": covariates, "score": score, "reference": reference}
+    with terminal() as progress:
+        comparison = pictale.compare(corpus, out, progress=progress, **options)
+    from pictale.report.comparison_text import summary
+
+    _show(summary(comparison), comparison.provenance.is_synthetic, f"Report: {out / 'report.html'}")
+
+
 @takes(Options)
 def evaluate(
     corpus: CorpusPath,
@@ -119,7 +159,7 @@ def evaluate(
     ] = "participant",
     covariates: Annotated[
         str | None,
-        typer.Option(metavar="age,sex,education,mmse", help="Ask if speech adds to these."),
+        typer.Option(metavar="age,sex,moca", help="Ask if speech adds to these columns."),
     ] = None,
     prevalence: Prevalence = None,
     **options: Any,
@@ -131,6 +171,25 @@ def evaluate(
             corpus, out, covariates=covariates, prevalence=prevalence, progress=progress, **options
         )
     _summarise(evaluation, f"Report: {out / 'report.html'}")
+
+
+def versus(
+    first: Annotated[Path, typer.Argument(help="A folder that evaluate wrote.")],
+    second: Annotated[Path, typer.Argument(help="Another, of the same people.")],
+) -> None:
+    """Test whether one result is better than another, with paired intervals."""
+    with terminal():
+        result = pictale.versus(first, second)
+    from pictale.report.wording import capitalised, scored
+
+    print(f"{'':12}{'first':>7}{'second':>8}  first less second (95% interval)")
+    for name, gain in result.differences.items():
+        print(
+            f"{name:12}{result.first[name]:7.3f}{result.second[name]:8.3f}  {scored(gain, '.3f')}"
+        )
+    print(f"{capitalised(result.gist)}.")
+    if result.unshared:
+        print(f"Participants in only one of the two, who were left out: {result.unshared}")
 
 
 @takes(Options, without=("table",))

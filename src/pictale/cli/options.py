@@ -50,7 +50,9 @@ def takes(options: Any, *, without: tuple[str, ...] = ()) -> Callable[[Command],
 def _parameter(name: str) -> inspect.Parameter:
     kind, (panel, value, text, _) = DECLARED[name]
     typed = kind if kind in (int | None, float | None) else str | None
-    option = typer.Option(f"--{name}", metavar=value, help=text, rich_help_panel=panel)
+    option = typer.Option(
+        f"--{name.replace('_', '-')}", metavar=value, help=text, rich_help_panel=panel
+    )
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[typed, option]
     )

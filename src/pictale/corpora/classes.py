@@ -58,6 +58,10 @@ class Classes:
         return Classes(positive, negative)
 
 
+def is_control(label: str) -> bool:
+    return label.casefold() in _CONTROL_NAMES
+
+
 def choose_classes(corpus: Corpus, positive: Sequence[str], negative: Sequence[str]) -> Classes:
     """The labels that were asked for, or else the controls against the only other label."""
     labels = _labels(corpus)
@@ -77,7 +81,7 @@ def choose_classes(corpus: Corpus, positive: Sequence[str], negative: Sequence[s
         raise InputError(f"{', '.join(sorted(both))} is in both --positive and --negative")
     if not negatives:
         rest = set(labels.values()) - positives
-        controls = {label for label in rest if label.casefold() in _CONTROL_NAMES}
+        controls = {label for label in rest if is_control(label)}
         negatives = rest if positives and len(rest) == 1 else controls
     if not positives and len(rest := set(labels.values()) - negatives) == 1:
         positives = rest

@@ -1,15 +1,18 @@
 """Who is studied: a corpus that is read, checked and narrowed before any model loads."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pictale.corpora.classes import Classes, choose_classes
+from pictale.corpora.classes import Classes, choose_classes, is_control
+from pictale.corpora.conversion import CLASSES, Conversion, by_outcome
 from pictale.corpora.duplicates import shared_audio
 from pictale.corpora.inspection import inspect_files
 from pictale.corpora.reading import read_corpus
-from pictale.errors import InputError, listing, refuse
+from pictale.corpora.variables import unreadable, variable_named, with_score
+from pictale.errors import InputError, listing, refuse, some
+from pictale.io.cells import fold_value
 from pictale.io.sheets import as_source
 from pictale.options import Options, TableLike, Visits, names
 from pictale.records import Corpus, Exclusion, Recording, grouped
@@ -26,10 +29,17 @@ class Cohort(Corpus):
     """With all the others."""
     set_aside: tuple[Exclusion, ...]
     """Left out by design: another label, no label, or a later visit."""
+    score: str = "mmse"
+    """The column that its recordings' `score` is from."""
+    conversion: Conversion | None = None
 
 
 def load_cohort(
-    source: TableLike, options: Options, needs: Collection[str], classes: Classes | None = None
+    source: TableLike,
+    options: Options,
+    needs: Collection[str],
+    classes: Classes | None = None,
+    score: str = "mmse",
 ) -> Cohort:
     """The cohort to train on or, with a model's `classes`, to test on. Its problems are warnings.
 
@@ -37,12 +47,74 @@ def load_cohort(
     """
     required = ("participant",) if classes else ("participant", "label")
     corpus = as_asked(read_corpus(as_source(source), required), options, needs)
-    cohort = _test_cohort(corpus, classes, options) if classes else select_cohort(corpus, options)
+    if "score" in options and not classes:
+        score = variable_named(corpus, str(options["score"]), "--score")
+    corpus = with_score(corpus, score)
+    if options.keys() & {"converts_to", "within"}:
+        cohort = _conversion_cohort(corpus, options)
+    else:
+        cohort = (
+            _test_cohort(corpus, classes, options) if classes else select_cohort(corpus, options)
+        )
     found = inspect_files(corpus)
     refuse(corpus.source, [*found.warnings, *shared_audio(cohort.recordings, found.seconds)])
     if not classes:
-        require_both_classes(cohort, found.usable(cohort.recordings), (x for _, x in found.faults))
-    return replace(cohort, problems=(*corpus.problems, *found.warnings), whole=corpus.recordings)
+        require_both_classes(
+            cohort,
+            found.usable(cohort.recordings),
+            [
+                *(x for _, x in found.faults),
+                *(f"left out: {x.reason}" for x in cohort.set_aside if cohort.conversion),
+            ],
+        )
+    problems = (*corpus.problems, *found.warnings, *unreadable(corpus.recordings, score))
+    return replace(cohort, problems=problems, whole=corpus.recordings, score=score)
+
+
+def load_groups(
+    source: TableLike, options: Options, needs: Collection[str], reference: str | None
+) -> Cohort:
+    """Everyone whose first visit has a label, with all their visits. The negative class is the
+    reference: the controls, or else the first label.
+    """
+    corpus = as_asked(read_corpus(as_source(source), ("participant", "label")), options, needs)
+    people = grouped(
+        sorted(corpus.recordings, key=lambda x: (x.visit_order, not x.label)),
+        lambda x: x.participant,
+    )
+    groups = {person: own[0].label for person, own in people.items() if person}
+    labels = sorted(set(filter(None, groups.values())))
+    found = [
+        x
+        for x in labels
+        if (fold_value(x) == fold_value(reference) if reference else is_control(x))
+    ]
+    if not labels or (reference and not found):
+        raise InputError(
+            f"--reference is '{reference}', but first visits have only {some(labels)}"
+            if labels
+            else f"{corpus.title} has no labels"
+        )
+    chosen, inspected = (found or labels)[0], inspect_files(corpus)
+    reasons = {
+        x.name: "no label" if x.participant else "no participant"
+        for x in corpus.recordings
+        if not groups.get(x.person)
+    }
+    listed = replace(
+        corpus, recordings=tuple(replace(x, label=groups.get(x.person)) for x in corpus.recordings)
+    )
+    cohort = _narrowed(
+        listed,
+        Classes(tuple(x for x in labels if x != chosen), (chosen,)),
+        [Exclusion(*x) for x in reasons.items()],
+    )
+    refuse(
+        corpus.source, [*inspected.warnings, *shared_audio(cohort.recordings, inspected.seconds)]
+    )
+    return replace(
+        cohort, problems=(*corpus.problems, *inspected.warnings), whole=corpus.recordings
+    )
 
 
 def as_asked(corpus: Corpus, options: Options, needs: Collection[str] = ()) -> Corpus:
@@ -86,6 +158,26 @@ def _test_cohort(corpus: Corpus, classes: Classes, options: Options) -> Cohort:
     return cohort
 
 
+def _conversion_cohort(corpus: Corpus, options: Options) -> Cohort:
+    if "positive" in options or options.get("visits") == "all":
+        raise InputError(
+            "--converts-to makes its own classes of first visits, so it takes neither --positive "
+            "nor --visits all"
+        )
+    labels, starts = names(options.get("converts_to")), names(options.get("negative"))
+    conversion = Conversion.of(labels, options.get("within"), starts)
+    relabelled, set_aside = by_outcome(corpus, conversion)
+    return replace(_narrowed(relabelled, CLASSES, set_aside), conversion=conversion)
+
+
+def _narrowed(corpus: Corpus, classes: Classes, set_aside: Sequence[Exclusion]) -> Cohort:
+    left_out = {each.recording for each in set_aside}
+    studied = replace(
+        corpus, recordings=tuple(x for x in corpus.recordings if x.name not in left_out)
+    )
+    return Cohort(**vars(studied), classes=classes, listed=corpus, set_aside=tuple(set_aside))
+
+
 def _gather(corpus: Corpus, classes: Classes, visits: Visits, unlabelled: bool = False) -> Cohort:
     people = grouped(corpus.recordings, lambda each: each.person)
     first = {person: min(each.visit_order for each in own) for person, own in people.items()}
@@ -100,10 +192,9 @@ def _gather(corpus: Corpus, classes: Classes, visits: Visits, unlabelled: bool =
         is_later = recording.visit_order > first[recording.person]
         return "not the first visit" if visits == "first" and is_later else None
 
-    reasons = [(each, reason(each)) for each in corpus.recordings]
-    studied = replace(corpus, recordings=tuple(each for each, why in reasons if why is None))
-    set_aside = tuple(Exclusion(each.name, why) for each, why in reasons if why)
-    return Cohort(**vars(studied), classes=classes, listed=corpus, set_aside=set_aside)
+    return _narrowed(
+        corpus, classes, [Exclusion(x.name, why) for x in corpus.recordings if (why := reason(x))]
+    )
 
 
 def _shortage(recordings: Iterable[Recording], classes: Classes) -> str | None:

@@ -37,6 +37,7 @@ _LIKE_A_LABEL = re.compile(
     r"|target|y|case|patient|control|healthy|normal|impaired|impairment|dementia)\b"
 )
 _FILE_ENDINGS = {*audio.ENDINGS, *transcripts.ENDINGS, ".png", ".jpg", ".pdf", ".docx", ".rttm"}
+_OUT_OF = re.compile(r"(?<=\d) ?/ ?(30|100)$")
 _MOSTLY = 0.8
 _FEWEST_SERIALS, _CROWDED = 8, 20
 
@@ -96,7 +97,7 @@ def _numbers(filled: Collection[str]) -> dict[str, float]:
     style, values = cells.Numbers.of(filled), {}
     for cell in filled:
         with suppress(ValueError):
-            values[cell] = style.read(cell)
+            values[cell] = style.read(_OUT_OF.sub("", cell))
     return values if len(values) >= _MOSTLY * len(filled) else {}
 
 

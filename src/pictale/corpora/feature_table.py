@@ -7,7 +7,7 @@ import numpy as np
 
 from pictale.arrays import Floats
 from pictale.corpora.feature_leaks import leaks
-from pictale.corpora.outliers import WILD, robust_distances
+from pictale.corpora.outliers import MISSING_CODES, WILD, robust_distances
 from pictale.corpora.rows import COLUMNS
 from pictale.errors import InputError, refuse, some
 from pictale.io.cells import Numbers, fold
@@ -16,12 +16,6 @@ from pictale.options import TableLike
 from pictale.records import Corpus, FeatureTable, Problem
 
 _NEVER_INPUTS = {*COLUMNS, "dx", "diagnosis", "class", "gender", "educ"} - {"recording"}
-_MISSING_CODES = [
-    *(-1, -9, -99.9, 99.9, -999.9, 999.9, -999.99, 999.99),
-    *(s * code for s in (1, -1) for code in (77, 88, 99, 777, 888, 997, 998, 999, 9998)),
-    *(s * code for s in (1, -1) for code in (7777, 8888, 9999, 99999, 999999)),
-]
-"""What people write for a missing value. It counts as one only far from its column's others."""
 
 
 def table_to_train_on(
@@ -31,7 +25,7 @@ def table_to_train_on(
     sheet = read_sheet(as_source(source), ["recording"])
     columns, matrix = _numbers(sheet, _feature_columns(sheet))
     problems = list(_unmatched(sheet, corpora))
-    usual = np.where(np.isin(matrix, _MISSING_CODES), np.nan, matrix)
+    usual = np.where(np.isin(matrix, MISSING_CODES), np.nan, matrix)
     table, wild = _without_codes(sheet, columns, matrix, robust_distances(matrix, usual))
     advice = "Remove it from the table, which is for measures of speech that the manifest lacks"
     for column, why in leaks(table, corpora):
@@ -118,10 +112,13 @@ def _without_codes(
 ) -> tuple[FeatureTable, list[Problem]]:
     """The table with its codes for a missing value as NaN, and a warning of every wild value."""
     is_wild, problems = distances > WILD, []
-    is_code = is_wild & np.isin(matrix, _MISSING_CODES)
+    is_code = is_wild & np.isin(matrix, MISSING_CODES)
     for marked, outcome in (
         (is_code, "looks like a code for a missing value, and counts as missing"),
-        (is_wild & ~is_code, "lies far from all others, and counts as four standard deviations"),
+        (
+            is_wild & ~is_code,
+            "lies far from all others, and a model takes it as four standard deviations",
+        ),
     ):
         for column in np.flatnonzero(marked.any(axis=0)):
             title, rows = columns[column], np.flatnonzero(marked[:, column])

@@ -23,3 +23,11 @@ def _medians(matrix: Floats) -> Floats:
     known = np.count_nonzero(~np.isnan(matrix), axis=0)
     middle = np.stack([(known - 1) // 2, known // 2])
     return np.asarray(np.take_along_axis(np.sort(matrix, axis=0), middle, axis=0).mean(axis=0))
+
+
+MISSING_CODES = [
+    *(-1, -9, -99.9, 99.9, -999.9, 999.9, -999.99, 999.99),
+    *(s * code for s in (1, -1) for code in (77, 88, 99, 777, 888, 997, 998, 999, 9998)),
+    *(s * code for s in (1, -1) for code in (7777, 8888, 9999, 99999, 999999)),
+]
+"""What people write for a missing value. It counts as one only far from its column's others."""

@@ -33,8 +33,12 @@ def build_corpus(source: Path, layout: str, rows: Sequence[Row]) -> Corpus:
     rows = _in_one_spelling(rows)
     reader = _RowReader(source if source.is_dir() else source.parent, rows)
     recordings = _named([reader.read(row) for row in rows if row.cells.keys() & _SOURCES])
-    fileless = (row.origin for row in rows if not row.cells.keys() & _SOURCES)
-    excluded = tuple(Exclusion(each, "it has no path and no transcript") for each in fileless)
+    fileless = [row for row in rows if not row.cells.keys() & _SOURCES]
+    excluded = tuple(Exclusion(row.origin, "it has no path and no transcript") for row in fileless)
+    unrecorded = tuple(
+        replace(x, visit=row.cells.get("visit"))
+        for row, x in zip(fileless, map(_RowReader(source, fileless).read, fileless), strict=True)
+    )
     problems = reader.problems
     try:
         recordings = _with_visits_in_order(recordings)
@@ -43,7 +47,9 @@ def build_corpus(source: Path, layout: str, rows: Sequence[Row]) -> Corpus:
     faulty = {row.origin for row in rows if "visit" in row.cells}  # Their cell is named already.
     unplaced = [each for each in _unplaced(recordings) if each.where not in faulty]
     problems += [*_duplicates(recordings), *unplaced, *_two_labels(recordings)]
-    return Corpus(source, layout, tuple(recordings), excluded, tuple(problems))
+    return Corpus(
+        source, layout, tuple(recordings), excluded, tuple(problems), unrecorded=unrecorded
+    )
 
 
 class _RowReader:

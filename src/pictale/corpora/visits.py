@@ -58,6 +58,29 @@ def days(cells: Collection[str]) -> dict[str, float]:
     return next(_as_dates(cells), {})
 
 
+def years(visits: Collection[str]) -> dict[str, float]:
+    """When each visit was, from any origin. Empty unless all are dates or times such as month 6."""
+    if readings := list(_as_dates(visits)):
+        if unclear := sorted(x for x in visits if readings[0][x] != readings[-1][x]):
+            raise ValueError(
+                f"the date {unclear[0]} could have the day or the month first: write dates as "
+                "2024-01-31"
+            )
+        return {visit: day / _DAYS["year"] for visit, day in readings[0].items()}
+    with suppress(ValueError):
+        counts = _counts(visits)
+        is_timed = all(unit in _DAYS or n <= 0 for unit, n in counts.values())
+        if is_timed and any(unit in _DAYS for unit, _ in counts.values()):
+            return {
+                x: n * _DAYS.get(unit or "", 0) / _DAYS["year"] for x, (unit, n) in counts.items()
+            }
+    return {}
+
+
+def _counts(visits: Collection[str]) -> dict[str, tuple[str | None, float]]:
+    return {visit: _counted(_ARM.sub("", fold(visit)).replace("_", " ")) for visit in visits}
+
+
 def _readings(visits: Collection[str]) -> Iterator[dict[str, float]]:
     yield from _as_dates(visits)
     with suppress(ValueError):
@@ -71,7 +94,7 @@ def _as_dates(cells: Collection[str]) -> Iterator[dict[str, float]]:
 
 
 def _as_numbers(visits: Collection[str]) -> dict[str, float]:
-    counted = {visit: _counted(_ARM.sub("", fold(visit)).replace("_", " ")) for visit in visits}
+    counted = _counts(visits)
     units = {unit for unit, _ in counted.values() if unit is not None}
     if len(units) <= 1:
         return {visit: number for visit, (_, number) in counted.items()}

@@ -1,5 +1,6 @@
 """Trains a model for each fold, keeps what it predicts, and goes on after a kill."""
 
+import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
@@ -24,9 +25,9 @@ from pictale.runtime.progress import Progress
 if TYPE_CHECKING:
     from pictale.model.detector import Detector
 
-VERSION = 5
+VERSION = 6
 """Raise it whenever the same features would train another model."""
-_STEPS_TO_ESTIMATE = 3
+_STEPS_TO_ESTIMATE, _ROWS_FOR_WEIGHTS = 3, 300
 _RECORDINGS_AT_ONCE = 20_000
 """Over the folds that train side by side, since each has its own scaled copy of the features."""
 
@@ -76,7 +77,12 @@ def cross_validate(
             predictions = detector.predict(features.take(np.flatnonzero(fold.tested)))
             hidden = detector.hidden(features) if fold.keeps_hidden else {}
             layers = {f"hidden {name}": layer for name, layer in hidden.items()}
-            return {**vars(predictions), **layers, "inner": inner_log_odds}
+            trained = np.flatnonzero(~fold.tested)
+            weights = detector.weights(
+                features.take(trained[:: len(trained) // _ROWS_FOR_WEIGHTS + 1])
+            )
+            as_bytes = np.frombuffer(json.dumps(weights).encode(), np.uint8)
+            return {**vars(predictions), **layers, "inner": inner_log_odds, "weights": as_bytes}
 
         return executor.cache.arrays("folds", fold, compute)
 
@@ -97,6 +103,7 @@ def cross_validate(
             place: result["inner"] for place, result in zip(folds, results, strict=True)
         },
         hidden={x: results[0][f"hidden {x}"] for x in features.contrasted if keeps_hidden},
+        weights=[json.loads(result["weights"].tobytes()) for result in results],
     )
 
 

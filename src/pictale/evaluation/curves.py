@@ -27,8 +27,10 @@ class Curves:
     """True positives, false negatives, false positives and true negatives, in the mean repeat."""
     calibration: tuple[tuple[float, Score], ...]
     """For groups of similar probability: its mean, and the share who were positive."""
-    mmse: Points
+    estimates: Points
     """The measured score, and the estimate."""
+    net_benefit: Points
+    """Vickers and Elkin's, at each threshold of probability."""
 
 
 def curves(predictions: HeldOutPredictions) -> Curves | None:
@@ -39,13 +41,26 @@ def curves(predictions: HeldOutPredictions) -> Curves | None:
         return None
     everyone = np.ones((1, len(positive)))
     counts = [statistics.counts(everyone, positive, each)[:, 0] for each in scorer.predicted]
-    mmse = np.column_stack([scorer.targets.mmse, predictions.by_visit(predictions.mmse).mean(0)])
+    scores = np.column_stack(
+        [scorer.targets.score, predictions.by_visit(predictions.estimate).mean(0)]
+    )
     return Curves(
         tuple(map(partial(_roc, positive), scorer.log_odds, scorer.folds)),
         tuple(np.mean(counts, axis=0).tolist()),
         _calibration(scorer),
-        _points(mmse[~np.isnan(mmse).any(axis=1)]),
+        _points(scores[~np.isnan(scores).any(axis=1)]),
+        net_benefit(positive, expit(scorer.log_odds)),
     )
+
+
+def net_benefit(positive: Mask, probabilities: Floats) -> Points:
+    """From repeats × people, as a mean over the repeats."""
+
+    def at(threshold: float) -> float:
+        gains = np.where(positive, 1, -threshold / (1 - threshold))
+        return float(((probabilities >= threshold) * gains).mean())
+
+    return tuple((threshold, at(threshold)) for threshold in (np.arange(1, 96) / 100).tolist())
 
 
 def _roc(positive: Mask, log_odds: Floats, folds: Indices) -> Points:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from pictale.arrays import Floats, Mask
 from pictale.corpora.classes import Classes
+from pictale.corpora.variables import covariate
 from pictale.errors import counted
 from pictale.evaluation import statistics
 from pictale.evaluation.baselines import as_columns, baseline
@@ -20,8 +21,6 @@ from pictale.evaluation.scorer import FEWEST_IN_SUBGROUP, Scorer, Scores
 from pictale.io.results import Cell, Tabular
 from pictale.model.targets import Targets
 from pictale.records import Exclusion
-
-COVARIATES = ("age", "sex", "education", "mmse")
 
 _ALWAYS_SUBGROUPS = ("language", "sex")
 _MOST_SUBGROUPS = 30
@@ -60,7 +59,9 @@ class ExpertScores:
 
 
 @dataclass(frozen=True)
-class MmseScores:
+class EstimateScores:
+    name: str
+    """The clinical score's column."""
     rmse: Score
     baseline_rmse: Score
     """Of predicting the training mean."""
@@ -92,8 +93,11 @@ class Metrics(Tabular, Results):
     """Each positive label against the negative class, where there are several."""
     experts: Mapping[str, ExpertScores]
     shortcuts: Mapping[str, Shortcut]
-    mmse: MmseScores | None
+    score: EstimateScores | None
+    mmse: EstimateScores | None
+    """The same, if that score is the MMSE."""
     covariates: AddedValue | None
+    classes: Classes
     leaky: Results | None = None
     """With one person's recordings on both sides of the split. It is inflated."""
     excluded: tuple[Exclusion, ...] = ()
@@ -130,11 +134,14 @@ class Metrics(Tabular, Results):
                     }
 
 
-def compute_metrics(predictions: HeldOutPredictions, covariates: Sequence[str] = ()) -> Metrics:
+def compute_metrics(
+    predictions: HeldOutPredictions, covariates: Sequence[str] = (), score: str = "mmse"
+) -> Metrics:
     """The scores of the tested recordings that have a label. Without any, all are NaN."""
     participants = predictions.by_participant
     slope = participants.draws_of(statistics.calibration_slope, participants.log_odds)
     recordings, is_scored = predictions.by_recording, len(predictions.scored) > 0
+    estimates = _estimates(predictions, score)
     return Metrics(
         **vars(results(recordings)),
         calibration_slope=participants.bootstrap.score(slope, -np.inf, np.inf),
@@ -149,7 +156,9 @@ def compute_metrics(predictions: HeldOutPredictions, covariates: Sequence[str] =
         },
         experts={name: _expert(predictions, name) for name in predictions.recipe.experts},
         shortcuts=audit(predictions),
-        mmse=_mmse(predictions),
+        score=estimates,
+        mmse=estimates if score == "mmse" else None,
+        classes=predictions.classes,
         covariates=_added_value(predictions, covariates) if covariates and is_scored else None,
     )
 
@@ -215,12 +224,13 @@ def _expert(predictions: HeldOutPredictions, name: str) -> ExpertScores:
     return ExpertScores(scorer.score("auc"), scorer.score("uar"), abstained)
 
 
-def _mmse(predictions: HeldOutPredictions) -> MmseScores | None:
+def _estimates(predictions: HeldOutPredictions, name: str) -> EstimateScores | None:
     if not len(predictions.scored):
         return None
-    truth = predictions.by_participant.targets.mmse
+    truth = predictions.by_participant.targets.score
     errors = [
-        predictions.by_visit(each) - truth for each in (predictions.mmse, predictions.mmse_baseline)
+        predictions.by_visit(each) - truth
+        for each in (predictions.estimate, predictions.estimate_baseline)
     ]
     known = np.isfinite(errors[0].sum(axis=0))
     if not known.any():
@@ -232,15 +242,14 @@ def _mmse(predictions: HeldOutPredictions) -> MmseScores | None:
 
     ours, plain = (scorer.draws_of(root_mean_square, each[:, known]) for each in errors)
     score = scorer.bootstrap.score
-    return MmseScores(score(ours, 0, 30), score(plain, 0, 30), score(ours - plain, -30, 30))
+    return EstimateScores(
+        name, score(ours, 0, np.inf), score(plain, 0, np.inf), score(ours - plain, -np.inf, np.inf)
+    )
 
 
 def _added_value(predictions: HeldOutPredictions, names: Sequence[str]) -> AddedValue:
     columns = np.column_stack(
-        [
-            as_columns([getattr(recording, name) for recording in predictions.recordings])
-            for name in names
-        ]
+        [as_columns(covariate(predictions.recordings, name)) for name in names]
     )
     alone = baseline(predictions, columns, balanced=False)
     joined = baseline(predictions, columns, balanced=False, with_model=True)

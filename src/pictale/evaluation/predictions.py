@@ -1,6 +1,6 @@
 """Predictions for people on whom the model was not trained: what all scores are worked out from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -32,6 +32,8 @@ class HeldOutPredictions(Predictions):
     """By repeat and fold: the training recordings', from the inner folds that left them out."""
     hidden: Mapping[str, Floats] = field(default_factory=dict)
     """Every recording's hidden layers, under the first fold's model, if they were asked for."""
+    weights: Sequence[Mapping[str, Mapping[str, float]]] = ()
+    """Each fold's model's, by expert and column."""
 
     @cached_property
     def targets(self) -> Targets:

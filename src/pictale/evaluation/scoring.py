@@ -12,6 +12,7 @@ from scipy.special import expit
 from pictale.corpora.classes import Classes
 from pictale.corpora.cohort import Cohort
 from pictale.corpora.columns import Kind
+from pictale.corpora.conversion import Conversion
 from pictale.corpora.duplicates import digests_of
 from pictale.corpora.layouts import share_people
 from pictale.evaluation.curves import Curves, curves
@@ -19,15 +20,16 @@ from pictale.evaluation.metrics import Metrics, compute_metrics
 from pictale.evaluation.population import FlowStep, Group, describe, flow
 from pictale.evaluation.predictions import HeldOutPredictions
 from pictale.evaluation.splits import NEVER_TESTED, Splits
+from pictale.evaluation.usage import PictureWords, Usage, picture_words, usage
 from pictale.extractors.dataset import Dataset
 from pictale.io.results import Cell, Tabular, manifest_cells
+from pictale.model.predictions import Estimated
 from pictale.model.provenance import Provenance
-from pictale.records import Exclusion
 from pictale.spans import Flag
 
 
 @dataclass(frozen=True)
-class Tested:
+class Tested(Estimated):
     """One recording's prediction, by a model that was not trained on its participant."""
 
     recording: str
@@ -39,7 +41,8 @@ class Tested:
     probability: float
     """Of the positive class."""
     predicted: str
-    mmse_estimate: float | None
+    threshold: float
+    """The probability above which it is predicted to be positive."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,9 @@ class Evaluation(Tabular):
     """What each of the study's own columns was taken to hold."""
     unpaired: int
     """Participants with no one of the other class in their fold, who have no part in the AUC."""
+    conversion: Conversion | None
+    usage: Usage
+    pictures: tuple[PictureWords, ...]
     overlap: Overlap = Overlap()
     out: Path | None = None
     """The folder with the report and the other files."""
@@ -100,15 +106,18 @@ class Evaluation(Tabular):
         return f"{self.classes}, {self.metrics.gist}"
 
     def table_rows(self) -> Iterator[dict[str, Cell]]:
-        estimates = any(each.mmse_estimate is not None for each in self.predictions)
+        estimates = any(each.estimate is not None for each in self.predictions)
         for each in self.predictions:
-            yield {k: x for k, x in vars(each).items() if estimates or k != "mmse_estimate"}
+            cells = {
+                k: x for k, x in vars(each).items() if k not in ("score", "estimate", "threshold")
+            }
+            yield cells | (each.estimate_cell if estimates else {}) | {"threshold": each.threshold}
 
 
 def score(
     predictions: HeldOutPredictions,
     cohorts: Sequence[Cohort],
-    excluded: tuple[Exclusion, ...],
+    dataset: Dataset,
     provenance: Provenance,
     covariates: Sequence[str] = (),
 ) -> Evaluation:
@@ -118,9 +127,11 @@ def score(
     set_aside = Counter(each.reason for cohort in cohorts for each in cohort.set_aside)
     return Evaluation(
         replace(
-            compute_metrics(predictions, covariates), excluded=excluded, set_aside=dict(set_aside)
+            compute_metrics(predictions, covariates, cohorts[-1].score),
+            excluded=dataset.excluded,
+            set_aside=dict(set_aside),
         ),
-        tuple(_tested(predictions)),
+        tuple(_tested(predictions, cohorts[-1].score)),
         predictions.classes,
         splits,
         describe(tested),
@@ -132,11 +143,14 @@ def score(
         predictions.prevalence,
         predictions.columns,
         predictions.by_participant.unpaired(),
+        cohorts[-1].conversion,
+        usage(predictions, dataset.features),
+        picture_words(recordings),
         manifest=manifest_cells(cohorts[-1], tested),
     )
 
 
-def _tested(predictions: HeldOutPredictions) -> Iterator[Tested]:
+def _tested(predictions: HeldOutPredictions, score: str) -> Iterator[Tested]:
     """Repeats and folds count from 1."""
     for repeat, row in itertools.product(
         range(predictions.splits.repeats), predictions.splits.tested
@@ -151,5 +165,9 @@ def _tested(predictions: HeldOutPredictions) -> Iterator[Tested]:
             int(predictions.splits.folds[place]) + 1,
             float(expit(predictions.log_odds[place])),
             predictions.classes.name(predictions.log_odds[place] > predictions.threshold[place]),
-            None if np.isnan(predictions.mmse[place]) else float(predictions.mmse[place]),
+            float(expit(predictions.threshold[place])),
+            score=score,
+            estimate=None
+            if np.isnan(predictions.estimate[place])
+            else float(predictions.estimate[place]),
         )

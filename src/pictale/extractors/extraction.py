@@ -61,6 +61,8 @@ def fetch_models(extractors: Mapping[str, Extractor], recordings: Sequence[Recor
 def without_silent(dataset: Dataset, recipe: Recipe) -> Dataset:
     """Without the recordings on which every expert abstains."""
     features = dataset.features
+    if not features.extractors:
+        return dataset
     # A picture says nothing about a person, so it is no input by itself.
     telling = {name: x for name, x in features.extractors.items() if set(x.needs) != {"picture"}}
     telling = telling or dict(features.extractors)
@@ -122,7 +124,7 @@ class _Task:
             return {"values": feature.values, "tokens": tokens}
 
         key = (self.identity, inputs, encoder, bool(pending))
-        if not (stored := self.cache.arrays("features", key, compute)):
+        if not (stored := self.cache.of(recording.source).arrays("features", key, compute)):
             return None
         tokens = map(sys.intern, json.loads(stored["tokens"].tobytes()))
         return Feature(stored["values"], tuple(tokens), pending)

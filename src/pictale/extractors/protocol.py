@@ -137,6 +137,10 @@ class Extractor(ABC):
         """What it gives, for a methods paragraph."""
         return f"the measures of the extractor '{self.name}' (version {self.version})"
 
+    def account(self, models: Sequence[str], measured: Collection[str]) -> str:
+        """As `describe`, once it is known which of the markers could be `measured`."""
+        return self.describe(models)
+
     def identity(self) -> object:
         """All that shapes its values besides the recording, for a cache key."""
         settings = {

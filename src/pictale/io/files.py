@@ -6,7 +6,8 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -103,3 +104,13 @@ def read_picture(path: Path) -> "Image":
         raise RecordingError(f"cannot be read as a picture: {error}", path) from None
     # A line drawing on a transparent ground was seen on white.
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+
+
+def delete(path: Path, root: Path) -> None:
+    """With the folders inside `root` that this leaves empty, since they may bear a name."""
+    path.unlink(missing_ok=True)
+    with suppress(OSError):
+        for folder in takewhile(
+            lambda each: each != root and each.is_relative_to(root), path.parents
+        ):
+            folder.rmdir()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Self
 from filelock import FileLock
 
 from pictale.errors import InputError, PictaleError
-from pictale.io.files import file_digest
+from pictale.io.files import delete, file_digest
 from pictale.options import PathLike
 
 _LEDGER, _LOCK, _STAGE = ".pictale.json", ".pictale.lock", ".pictale.part"
@@ -70,6 +70,34 @@ class Output:
         written = self._ledger().get(self.command, {}).get(name, [])
         return bool(written) and self._digest(name) not in (None, *written)
 
+    @staticmethod
+    def written(folder: Path) -> dict[str, list[str]]:
+        """By command, the files that pictale has written into a folder."""
+        ledger = Output(folder, "")._ledger()
+        is_inside = Output(folder, "")._is_inside
+        return {x: list(filter(is_inside, own)) for x, own in ledger.items() if x != _SOURCES}
+
+    @staticmethod
+    def folders_under(root: Path) -> list[Path]:
+        return [path.parent for path in root.rglob(_LEDGER)]
+
+    def amend(self, files: Mapping[str, bytes | None], stems: Container[str]) -> None:
+        """Rewrite some files, or with None delete them, and forget the sources of these `stems`."""
+        with self._stage() as stage:
+            ledger = self._ledger()
+            own = ledger.get(self.command, {})
+            for name, content in files.items():
+                was_intact = not self.has_changed(name)
+                if content is None:
+                    own.pop(name, None)
+                    delete(self.folder / name, self.folder)
+                else:
+                    (stage / "0").write_bytes(content)
+                    (stage / "0").replace(self.folder / name)
+                    own[name] = [hashlib.sha256(content).hexdigest()] if was_intact else own[name]
+            sources = {stem: x for stem, x in ledger.pop(_SOURCES, {}).items() if stem not in stems}
+            self._record(stage, ledger | ({_SOURCES: sources} if sources else {}), own)
+
     @contextmanager
     def _stage(self) -> Iterator[Path]:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -94,7 +122,7 @@ class Output:
         }
         for name in [] if self.accumulates else reversed(old):
             if name not in shared and self._digest(name) in old[name]:
-                (self.folder / name).unlink()
+                delete(self.folder / name, self.folder)
         for number, name in enumerate(digests):
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (stage / str(number)).replace(self.folder / name)

@@ -10,6 +10,7 @@ import torch
 from pictale.arrays import Floats, Indices
 from pictale.errors import InputError
 from pictale.extractors.dataset import Features
+from pictale.extractors.embeddings import Embedder
 from pictale.extractors.tokens import FEWEST_SPEAKERS
 from pictale.model.ensemble import EnsembleMember, LogOdds, shape_of
 from pictale.model.predictions import Predictions
@@ -52,6 +53,31 @@ class Detector:
             regression.estimate(readings[0].arrays()) if regression else everyone * np.nan,
             everyone * (regression.baseline if regression else np.nan),
         )
+
+    def weights(self, features: Features) -> dict[str, dict[str, float]]:
+        """By expert and column, the mean change in log-odds for a standard deviation more.
+
+        Embeddings are left out, since their columns mean nothing.
+        """
+        named = [
+            x for x in self.preprocessor.columns if not isinstance(features.extractors[x], Embedder)
+        ]
+        if not named:
+            return {}
+        prepared, slopes = self.preprocessor.apply(features), self.decision.together.slopes
+        totals: dict[str, Floats] = dict.fromkeys(named, np.zeros(1))
+        for member in self.members:
+            vectors, present = member.read_all(prepared, self.recipe.training.batch_size)
+            inputs = [vectors[name].requires_grad_() for name in named]
+            factors = torch.diff(member.network(vectors, present).factors).squeeze(-1)
+            gradients = torch.autograd.grad((factors @ factors.new_tensor(slopes)).sum(), inputs)
+            for name, given, gradient in zip(named, inputs, gradients, strict=True):
+                own = gradient.mean(dim=0) * given.detach().std(dim=0, correction=0)
+                totals[name] = totals[name] + own.cpu().numpy() / len(self.members)
+        return {
+            x: dict(zip(self.preprocessor.columns[x], totals[x].tolist(), strict=True))
+            for x in named
+        }
 
     def hidden(self, features: Features) -> dict[str, Floats]:
         """The hidden layers that the contrastive loss shapes, in the first member."""
@@ -102,7 +128,7 @@ def fit_detector(
         decision = Decision.fit(factors, alone, targets, languages, recipe)
         held_out = decision.log_odds(factors, languages)
     regression = None
-    if not np.isnan(targets.mmse).all():
+    if not np.isnan(targets.score).all():
         regression = Regression.fit(members[0].read_all(features, batch_size).arrays(), targets)
     return Detector(recipe, preprocessor, tuple(members), decision, regression), held_out
 

@@ -15,7 +15,7 @@ from pictale.extractors.content import mentions
 from pictale.extractors.dataset import Dataset
 from pictale.extractors.protocol import Marker
 from pictale.io.results import Cell, Rows, Tabular, manifest_cells
-from pictale.model.predictions import Predictions
+from pictale.model.predictions import Estimated, Predictions
 from pictale.model.profile import Range
 from pictale.model.provenance import Provenance
 from pictale.recipe import JOINT
@@ -35,14 +35,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class RecordingResult:
+class RecordingResult(Estimated):
     recording: str
     participant: str | None
     visit: str | None
     probability: float
     predicted: str | None
     """None where the recording is too unlike the training data."""
-    mmse_estimate: float | None
     out_of_distribution: tuple[str, ...]
     """Why there is no verdict."""
     picture: str | None
@@ -67,7 +66,7 @@ class MarkerReading:
 
 
 @dataclass(frozen=True)
-class ParticipantResult:
+class ParticipantResult(Estimated):
     """One person at one visit. It rests on their recordings that have a verdict."""
 
     participant: str
@@ -76,12 +75,12 @@ class ParticipantResult:
     cautions: tuple[str, ...] = ()
     probability: float | None = None
     predicted: str | None = None
-    mmse_estimate: float | None = None
     evidence: tuple[tuple[str, float], ...] = ()
     """What each expert added to the log-odds."""
     markers: tuple[MarkerReading, ...] = field(default=(), repr=False)
     excluded: tuple[Exclusion, ...] = ()
     """Their recordings at this visit that could not be used at all."""
+    visit_order: float = field(default=0.0, repr=False)
 
     @property
     def out_of_distribution(self) -> tuple[str, ...]:
@@ -123,6 +122,14 @@ class Prediction(Tabular):
                 "recordings": len(each.recordings),
             }
 
+    @property
+    def returning(self) -> dict[str, list[ParticipantResult]]:
+        """The visits, in order, of each person who has several."""
+        people: dict[str, list[ParticipantResult]] = {}
+        for each in sorted(self.participants, key=lambda result: result.visit_order):
+            people.setdefault(each.participant, []).append(each)
+        return {person: own for person, own in people.items() if own[1:]}
+
     def by_recording(self) -> Rows:
         rows = [{"recording": each.recording} | _row(each) for each in self.recordings]
         return Rows(rows, self.gist, manifest=self.manifest)
@@ -155,7 +162,12 @@ def explain(model: "Model", corpus: Corpus, dataset: Dataset, provenance: Proven
         found = [rows[each.name] for each in own if each.name in rows]
         excluded = tuple(lost[each.name] for each in own if each.name not in rows)
         result = ParticipantResult(
-            person, visit, tuple(recordings[x] for x in found), excluded=excluded
+            person,
+            visit,
+            tuple(recordings[x] for x in found),
+            excluded=excluded,
+            score=model.score,
+            visit_order=own[0].visit_order,
         )
         if usable := {x: dataset.recordings[x] for x in found if recordings[x].predicted}:
             result = _with_verdict(result, model, usable, predictions, markers)
@@ -181,7 +193,7 @@ def _recording(
     )
     guess = (
         model.classes.name(log_odds > predictions.threshold[row]),
-        _mean([predictions.mmse[row]]),
+        _mean([predictions.estimate[row]]),
     )
     transcript, content = recording.transcript, recording.content
     return RecordingResult(
@@ -190,16 +202,17 @@ def _recording(
         recording.visit,
         float(expit(log_odds)),
         None if reasons else guess[0],
-        None if reasons else guess[1],
         reasons,
         recording.picture,
         float(np.nansum(predictions.evidence[row])),
         recording.flags,
-        guess,
+        (guess[0], guess[1] if model.score == "mmse" else None),
         transcript,
         recording.image,
         content,
         tuple(mentions(transcript, content)) if transcript and content else (),
+        score=model.score,
+        estimate=None if reasons else guess[1],
     )
 
 
@@ -223,7 +236,7 @@ def _with_verdict(
         cautions=tuple(dict.fromkeys(cautions)),
         probability=float(expit(log_odds)),
         predicted=model.classes.name(log_odds > predictions.threshold[rows[0]]),
-        mmse_estimate=_mean(predictions.mmse[rows]),
+        estimate=_mean(predictions.estimate[rows]),
         evidence=tuple(
             (name, float(np.nan_to_num(x).mean())) for name, x in shares if _mean(x) is not None
         ),
@@ -236,9 +249,13 @@ def _with_verdict(
 
 
 def _row(result: RecordingResult | ParticipantResult) -> dict[str, Cell]:
-    names = ("participant", "visit", "probability", "predicted", "mmse_estimate")
+    names = ("participant", "visit", "probability", "predicted")
     why = "" if result.predicted else "; ".join(result.out_of_distribution)
-    return {name: getattr(result, name) for name in names} | {"no_verdict_because": why}
+    return (
+        {name: getattr(result, name) for name in names}
+        | result.estimate_cell
+        | {"no_verdict_because": why}
+    )
 
 
 def _mean(values: Iterable[float]) -> float | None:

@@ -1,11 +1,15 @@
 """What made a result: the models and versions that were really used."""
 
+import datetime
 import filecmp
 import platform
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+import numpy as np
 
 from pictale.extractors.dataset import Dataset, Features
 from pictale.recipe import Recipe
@@ -38,6 +42,13 @@ class Provenance:
     is_synthetic: bool
     contrasts_pictures: bool
     """Whether the contrastive loss had anything to work on."""
+    removed_interviewer: bool
+    sources: Mapping[str, int]
+    """How many transcripts came from each."""
+    columns: frozenset[str]
+    """The markers that any recording has a value for."""
+    has_measured_pauses: bool
+    date: str
 
     @classmethod
     def of(
@@ -56,6 +67,13 @@ class Provenance:
             models["speech detection"] = detector_name()
             if recipe.transcription.remove_interviewer and weights_file().exists():
                 models["diarization"] = ENCODER_NAME
+        matrices = (dataset.features.matrix(name) for name, each in active.items() if each.markers)
+        columns = frozenset(
+            name
+            for names, matrix in matrices
+            for name, own in zip(names, matrix.T, strict=True)
+            if not np.isnan(own).all()
+        )
         return cls(
             corpus.title,
             corpus.layout,
@@ -68,13 +86,20 @@ class Provenance:
                 **{f"{name} extractor": str(each.version) for name, each in active.items()},
             },
             {
-                name: each.describe(list(dict.fromkeys(map(plain_name, used[name].values()))))
+                name: each.account(
+                    list(dict.fromkeys(map(plain_name, used[name].values()))), columns
+                )
                 for name, each in active.items()
             },
             tuple(each for each in notes if isinstance(each, str)),
             tuple(each for each in notes if isinstance(each, Problem)),
             is_synthetic or _has_demo_audio(corpus.recordings + dataset.recordings),
             contrasts_pictures(dataset.features, recipe),
+            any(map(_has_interviewer, dataset.recordings)),
+            Counter(filter(None, (each.transcript_source for each in dataset.recordings))),
+            columns,
+            any(x.sound and x.transcript for x in dataset.recordings),
+            datetime.date.today().isoformat(),
         )
 
 
@@ -92,6 +117,11 @@ def models_used(dataset: Dataset, recipe: Recipe) -> dict[str | None, dict[str, 
         pairs = zip(features.languages, features.by_expert[name], strict=True)
         models[name] = extractor.models({language for language, feature in pairs if feature})
     return models
+
+
+def _has_interviewer(recording: Recording) -> bool:
+    turns = recording.transcript.turns if recording.transcript_file and recording.transcript else ()
+    return bool(recording.interviewer) or any(turn.speaker == "interviewer" for turn in turns)
 
 
 def _has_demo_audio(recordings: Sequence[Recording]) -> bool:

@@ -1,4 +1,4 @@
-"""Estimates the MMSE score from the experts' vectors."""
+"""Estimates a clinical score, such as the MMSE, from the experts' vectors."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,18 +23,19 @@ class Regression:
     intercept: float
     baseline: float
     """The training mean, which is the estimate to beat."""
+    bounds: tuple[float, float] = (0, 30)
 
     @classmethod
     def fit(cls, vectors: Mapping[str, Floats], targets: Targets) -> Self | None:
         """None if too few people have a score."""
         visits = targets.by_visit()
-        scored = np.flatnonzero(~np.isnan(visits.mmse))
+        scored = np.flatnonzero(~np.isnan(visits.score))
         # One visit a person, or leaving one out would leave that person in.
         chosen = scored[np.unique(visits.person[scored], return_index=True)[1]]
         if len(chosen) < FEWEST_SCORES:
             return None
-        baseline = float(visits.mmse[chosen].mean())
-        scores = visits.mmse[chosen] - baseline
+        baseline = float(visits.score[chosen].mean())
+        scores = visits.score[chosen] - baseline
         ridges = {
             name: _ridge(targets.visit_means(matrix)[chosen].astype(np.float64), scores)
             for name, matrix in vectors.items()
@@ -48,11 +49,12 @@ class Regression:
             {name: tuple((fit.coef_ * share).tolist()) for name, (fit, share) in shared.items()},
             baseline + sum(float(fit.intercept_ * share) for fit, share in shared.values()),
             baseline,
+            (min(float(visits.score[chosen].min()), 0), float(visits.score[chosen].max())),
         )
 
     def estimate(self, vectors: Mapping[str, Floats]) -> Floats:
         parts = [vectors[name] @ weights for name, weights in self.weights.items()]
-        return np.asarray(np.clip(self.intercept + np.sum(parts, axis=0), 0, 30))
+        return np.asarray(np.clip(self.intercept + np.sum(parts, axis=0), *self.bounds))
 
 
 def _ridge(matrix: Floats, scores: Floats) -> tuple[Any, Floats]:

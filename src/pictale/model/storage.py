@@ -44,6 +44,8 @@ class Model:
     versions: Mapping[str, int]
     """Of each expert's extractor, when the model was trained."""
     is_synthetic: bool
+    score: str
+    """The column that it estimates."""
 
     @property
     def changes(self) -> list[str]:
@@ -69,6 +71,7 @@ class _Index:
     profile: TrainingProfile
     preprocessor: Preprocessor
     regression: Regression | None
+    score: str = "mmse"
 
 
 _ADAPTER = TypeAdapter(_Index)
@@ -88,6 +91,7 @@ def model_files(model: Model) -> dict[str, bytes]:
         model.profile,
         detector.preprocessor,
         detector.regression,
+        model.score,
     )
     weights = torch.nn.ModuleList(detector.members).state_dict()
     tensors = safetensors.torch.save({name: x.cpu().contiguous() for name, x in weights.items()})
@@ -127,7 +131,9 @@ def load_model(
     recipe = recipe.changed({"transcription": {"model": asr}} if asr else {})
     decision = index.decision if prevalence is None else index.decision.assuming(prevalence)
     detector = Detector(recipe, index.preprocessor, members, decision, index.regression)
-    return Model(detector, index.classes, index.profile, index.extractors, index.is_synthetic)
+    return Model(
+        detector, index.classes, index.profile, index.extractors, index.is_synthetic, index.score
+    )
 
 
 def _read(folder: Path) -> tuple[_Index, Recipe, dict[str, torch.Tensor]]:

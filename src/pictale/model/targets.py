@@ -24,7 +24,7 @@ class Targets:
     language: Indices
     picture: Indices
     """-1 where it is not known."""
-    mmse: Floats
+    score: Floats
     """NaN where it is not known."""
 
     @classmethod
@@ -36,7 +36,7 @@ class Targets:
             numbered([(each.person, each.visit or "") for each in recordings]),
             numbered([each.language or "" for each in recordings]),
             numbered(pictures) - ("" in pictures),
-            np.array([each.mmse for each in recordings], dtype=np.float64),
+            np.array([each.score for each in recordings], dtype=np.float64),
         )
 
     def __len__(self) -> int:
@@ -50,7 +50,7 @@ class Targets:
 
     def by_visit(self) -> "Targets":
         """One entry a visit, in the order of `visit_means`."""
-        return replace(self.take(self.first_rows()), mmse=self.visit_means(self.mmse))
+        return replace(self.take(self.first_rows()), score=self.visit_means(self.score))
 
     def first_rows(self) -> Indices:
         """The first recording of each visit, in the order of `visit_means`."""

@@ -15,6 +15,7 @@ from pictale.io.results import rows_to_csv
 from pictale.report.drawing import ACCENT, MUTED, svg
 from pictale.report.methods import protocol
 from pictale.report.pages import render
+from pictale.report.paper import latex, paper_files
 from pictale.report.privacy import named_files, public_notes
 from pictale.report.table import Entry, ReportTable
 from pictale.report.wording import UNKNOWN, group_name, listed, number, signed
@@ -52,7 +53,8 @@ def ablation_files(ablation: Ablation) -> dict[str, str]:
         "recipe.toml": ablation.provenance.recipe.to_toml(),
         "ablation.csv": rows_to_csv(ablation.table_rows()),
         **named_files(ablation.provenance, ablation.excluded),
-        **{f"tables/table-{name}.tex": each.latex(is_synthetic) for name, each in tables.items()},
+        **{f"tables/table-{name}.tex": latex(each, is_synthetic) for name, each in tables.items()},
+        **paper_files(tables, is_synthetic),
         **{f"figures/{name}.svg": figure for name, figure in figures.items()},
         "ablation.html": page,
     }

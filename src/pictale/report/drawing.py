@@ -30,12 +30,14 @@ _STYLE: dict[Any, Any] = {
 _styling = threading.Lock()
 
 
-def svg(draw: Callable[[Axes], None], is_synthetic: bool) -> str:
+def svg(
+    draw: Callable[[Axes], None], is_synthetic: bool, size: tuple[float, float] = (4.0, 3.6)
+) -> str:
     """What `draw` puts on a pair of axes. Synthetic data is named, wherever it may be pasted."""
     with _styling, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         # The reader's own fonts draw the text, so it does not matter what Matplotlib's lack.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(4.0, 3.6), layout="constrained")
+        figure = Figure(figsize=size, layout="constrained")
         axes = figure.add_subplot()
         draw(axes)
         if is_synthetic:

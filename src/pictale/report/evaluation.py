@@ -6,9 +6,11 @@ from typing import Any
 from pictale.evaluation.confounds import AUDITED, SHORTCUTS
 from pictale.evaluation.scoring import Evaluation
 from pictale.io.results import rows_to_csv
-from pictale.report.figures import figures
+from pictale.report.figures import figures, score_figure
 from pictale.report.methods import active_experts, methods, protocol
 from pictale.report.pages import render
+from pictale.report.paper import paper_files
+from pictale.report.picture_path import thumbnail
 from pictale.report.privacy import named_files, public_notes
 from pictale.report.submission import CHALLENGE, submission_files
 from pictale.report.summary import summary
@@ -31,6 +33,8 @@ def evaluation_files(evaluation: Evaluation) -> dict[str, str | bytes]:
         **_shared(evaluation),
         tables=all_tables,
         figures=all_figures,
+        score_figure=score_figure(evaluation),
+        thumbnail=thumbnail,
         idle_experts=[name for name in evaluation.metrics.experts if name not in active],
         unchecked=[name for name in SHORTCUTS if name not in evaluation.metrics.shortcuts],
         untried=[
@@ -44,6 +48,7 @@ def evaluation_files(evaluation: Evaluation) -> dict[str, str | bytes]:
         "predictions.csv": rows_to_csv(evaluation.table_rows()),
         **named_files(evaluation.provenance, evaluation.metrics.excluded, evaluation.flags),
         **{f"tables/{name}.csv": table.csv() for name, table in all_tables.items()},
+        **paper_files(all_tables, evaluation.provenance.is_synthetic),
         **{f"figures/{name}.svg": figure for name, figure in all_figures.items()},
         "report.html": page,
     }

@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from pictale.evaluation.curves import Curves
 from pictale.evaluation.scoring import Evaluation
 from pictale.report.drawing import ACCENT, INK, MUTED, WARM, svg
-from pictale.report.wording import number, percent
+from pictale.report.wording import column_name, number, percent
 
 
 def figures(evaluation: Evaluation) -> dict[str, str]:
@@ -17,14 +17,23 @@ def figures(evaluation: Evaluation) -> dict[str, str]:
     curves = evaluation.curves
     if curves is None:
         return {}
-    drawings = {"roc": _roc, "confusion": _confusion, "calibration": _calibration}
-    if curves.mmse:
-        drawings["mmse"] = _mmse
+    drawings = {
+        "roc": _roc,
+        "confusion": _confusion,
+        "calibration": _calibration,
+        "net-benefit": _net_benefit,
+    }
+    if curves.estimates:
+        drawings[score_figure(evaluation)] = _estimates
     is_synthetic = evaluation.provenance.is_synthetic
     return {
         name: svg(partial(draw, curves, evaluation), is_synthetic)
         for name, draw in drawings.items()
     }
+
+
+def score_figure(evaluation: Evaluation) -> str:
+    return "mmse" if evaluation.metrics.mmse else "score"
 
 
 def _roc(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
@@ -66,11 +75,43 @@ def _calibration(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
     axes.set(xlabel=f"Predicted probability of {name}", ylabel=f"Share labelled {name}")
 
 
-def _mmse(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
-    _diagonal(axes, np.floor(np.min(curves.mmse)) - 0.5, 30.5, "ideal")
-    axes.plot(*np.transpose(curves.mmse), "o", color=ACCENT, alpha=0.55, markeredgewidth=0)
+def _net_benefit(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
+    thresholds, benefit = np.transpose(curves.net_benefit)
+    share = sum(curves.confusion[:2]) / sum(curves.confusion)
+    axes.axhline(0, color=INK, linewidth=0.8, label="call no one positive")
+    axes.plot(
+        thresholds,
+        (share - thresholds) / (1 - thresholds),
+        "--",
+        color=MUTED,
+        linewidth=0.8,
+        label="call everyone positive",
+    )
+    axes.plot(thresholds, benefit, color=ACCENT, linewidth=2, label="the model")
+    axes.set(
+        xlabel="Threshold probability",
+        ylabel="Net benefit",
+        xlim=(0, 1),
+        ylim=(-share / 4, 1.35 * share),
+    )
+    axes.legend(loc="upper right")
+
+
+def _estimates(curves: Curves, evaluation: Evaluation, axes: Axes) -> None:
+    _diagonal(
+        axes, float(np.min(curves.estimates)), float(np.max(curves.estimates)) + 1e-6, "ideal"
+    )
+    axes.plot(
+        *np.transpose(curves.estimates),
+        "o",
+        color=ACCENT,
+        alpha=0.55,
+        markeredgewidth=0,
+        clip_on=False,
+    )
     axes.locator_params(integer=True, nbins=7)
-    axes.set(xlabel="Measured MMSE", ylabel="Estimated MMSE")
+    name = column_name(evaluation.predictions[0].score)
+    axes.set(xlabel=f"Measured {name}", ylabel=f"Estimated {name}")
 
 
 def _diagonal(axes: Axes, low: float, high: float, meaning: str) -> None:

@@ -1,8 +1,11 @@
 """The files of a prediction: its tables, an overview, and a page for each participant."""
 
+import math
+import posixpath
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pictale.errors import counted
 from pictale.io.files import file_name
@@ -27,17 +30,20 @@ class _Passage:
 def prediction_files(prediction: Prediction) -> dict[str, str]:
     """By name. The report comes last."""
     pages = {_page_name(each): each for each in prediction.participants}
+    returning = prediction.returning
     answers = [(each.recording, *each.best_guess) for each in prediction.recordings]
     return {
         **(submission_files(answers) if prediction.provenance.layout == CHALLENGE else {}),
         "predictions.csv": rows_to_csv(prediction.by_recording().table_rows()),
         "participants.csv": rows_to_csv(prediction.table_rows()),
         **{name: participant_page(prediction, each) for name, each in pages.items()},
+        **{_overview_name(person): _overview(prediction, own) for person, own in returning.items()},
         "report.html": render(
             "prediction.html",
             prediction=prediction,
             provenance=prediction.provenance,
             pages=pages,
+            overviews={person: _overview_name(person) for person in returning},
             headline=headline(prediction),
         ),
     }
@@ -66,6 +72,36 @@ def participant_page(prediction: Prediction, result: ParticipantResult) -> str:
         places=_places,
         picture_path=picture_path,
     )
+
+
+def _overview(prediction: Prediction, visits: Sequence[ParticipantResult]) -> str:
+    from pictale.report.drawing import ACCENT, MUTED, svg
+
+    def draw(axes: Any) -> None:
+        axes.axhline(
+            prediction.threshold, color=MUTED, linestyle="--", linewidth=0.8, label="threshold"
+        )
+        axes.plot([x.probability or math.nan for x in visits], "o-", color=ACCENT)
+        axes.set_xticks(
+            range(len(visits)), [x.visit or "" for x in visits], rotation=30 * (len(visits) > 3)
+        )
+        axes.set(xlabel="Visit", ylabel="Probability", xlim=(-0.4, len(visits) - 0.6), ylim=(0, 1))
+        axes.legend()
+
+    return render(
+        "visits.html",
+        prediction=prediction,
+        provenance=prediction.provenance,
+        visits=visits,
+        figure=svg(draw, prediction.provenance.is_synthetic, (4.0, 2.6)),
+        page=lambda visit: posixpath.relpath(
+            _page_name(visit), posixpath.dirname(_overview_name(visit.participant))
+        ),
+    )
+
+
+def _overview_name(person: str) -> str:
+    return f"participants/{file_name(person)}/visits.html"
 
 
 def _page_name(result: ParticipantResult) -> str:

@@ -28,7 +28,7 @@ def summary(evaluation: Evaluation) -> list[str]:
         *_audit(evaluation),
         *_covariates(metrics),
         *_leak(metrics),
-        *_mmse(metrics),
+        *_estimates(metrics),
         *_exclusions(metrics),
     ]
 
@@ -226,12 +226,13 @@ def _leak(metrics: Metrics) -> Iterator[str]:
         )
 
 
-def _mmse(metrics: Metrics) -> Iterator[str]:
-    if mmse := metrics.mmse:
-        verdict = "better" if mmse.rmse_change.high < 0 else "not clearly better"
+def _estimates(metrics: Metrics) -> Iterator[str]:
+    if score := metrics.score:
+        verdict = "better" if score.rmse_change.high < 0 else "not clearly better"
         yield (
-            f"Its MMSE estimates have an RMSE of {scored(mmse.rmse)} points, {verdict} than the "
-            f"{number(mmse.baseline_rmse.value)} of guessing the mean."
+            f"Its {column_name(score.name)} estimates have an RMSE of {scored(score.rmse)}, "
+            f"{verdict} than the "
+            f"{number(score.baseline_rmse.value)} of guessing the mean."
         )
 
 

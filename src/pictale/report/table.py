@@ -1,4 +1,4 @@
-"""A table that is written once, and shown as HTML, Markdown or CSV."""
+"""A table that is written once, and shown as HTML, Markdown or CSV, or set for a paper."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pictale.evaluation.intervals import Score
 from pictale.io.results import Cell, to_csv
-from pictale.report.wording import UNKNOWN, scored
+from pictale.report.wording import scored
 
 Entry = str | int | Score
 
@@ -34,23 +34,12 @@ class ReportTable:
         return to_csv(header, map(self._cells, self.rows))
 
     def markdown(self) -> str:
-        header, *rows = self._texts(escaped)
+        header, *rows = self.texts(escaped)
         return "\n".join(
             f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows)
         )
 
-    def latex(self, is_synthetic: bool) -> str:
-        """A `tabular` for the booktabs package."""
-        header, *rows = (
-            " & ".join(line).replace("−", "$-$") + r" \\" for line in self._texts(_for_latex)
-        )
-        width = len(self.header)
-        warning = [rf"\multicolumn{{{width}}}{{l}}{{Synthetic data.}} \\"] * is_synthetic
-        opening = rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}"
-        lines = (opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", *warning)
-        return "\n".join([*lines, r"\end{tabular}", ""])
-
-    def _texts(self, escape: Callable[[str], str]) -> list[list[str]]:
+    def texts(self, escape: Callable[[str], str] = str) -> list[list[str]]:
         return [
             [scored(x, self.form) if isinstance(x, Score) else escape(str(x)) for x in row]
             for row in (self.header, *self.rows)
@@ -70,15 +59,3 @@ class ReportTable:
 def escaped(text: str) -> str:
     """Text that Markdown shows as it is."""
     return re.sub(r"[\\`*_<>\[\]|&]", r"\\\g<0>", " ".join(text.split()))
-
-
-def _for_latex(text: str) -> str:
-    """Text that LaTeX shows as it is, except that the paper's symbols get subscripts."""
-    named = {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        UNKNOWN: "--",
-    }
-    text = re.sub(r"[\\~^–&%$#_{}]", lambda match: named.get(match[0], f"\\{match[0]}"), text)
-    return re.sub(r"^z\\_([SATM])\b", r"$z_\1$", text)

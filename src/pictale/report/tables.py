@@ -1,17 +1,18 @@
 """The tables of an evaluation."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from pictale.evaluation.intervals import Score
 from pictale.evaluation.metrics import Metrics, Results
-from pictale.evaluation.population import Group, Summary
+from pictale.evaluation.population import FlowStep, Group, Summary
 from pictale.evaluation.scorer import FEWEST_IN_SUBGROUP, Scores
 from pictale.evaluation.scoring import Evaluation
+from pictale.evaluation.usage import Use
 from pictale.report.methods import active_experts
 from pictale.report.privacy import public_values
 from pictale.report.table import Entry, ReportTable
-from pictale.report.wording import UNKNOWN, capitalised, column_name, group_name, number
+from pictale.report.wording import UNKNOWN, capitalised, column_name, group_name, number, percent
 
 _SCORES = {
     "auc": "AUC",
@@ -35,9 +36,9 @@ def tables(evaluation: Evaluation) -> dict[str, ReportTable]:
     """By file name. A table with nothing to show is left out."""
     metrics = evaluation.metrics
     every = {
-        "population": _population(evaluation.population),
-        "training-population": _population(evaluation.training_population),
-        "flow": _flow(evaluation),
+        "population": population_table(evaluation.population),
+        "training-population": population_table(evaluation.training_population),
+        "flow": flow_table(evaluation.flow),
         "flag-counts": _flag_counts(evaluation),
     }
     if metrics.counts.participants:
@@ -45,13 +46,15 @@ def tables(evaluation: Evaluation) -> dict[str, ReportTable]:
             "scores": _scores(metrics),
             "subgroups": _subgroups(evaluation),
             "experts": _experts(evaluation),
+            "measures-used": _uses(evaluation, "Measure", evaluation.usage.measures),
+            "words-used": _uses(evaluation, "Word", evaluation.usage.words),
             "shortcuts": _shortcuts(metrics),
             "covariates": _covariates(metrics),
         }
     return {name: table for name, table in every.items() if table}
 
 
-def _population(groups: Mapping[str, Group]) -> ReportTable:
+def population_table(groups: Mapping[str, Group]) -> ReportTable:
     def spread(summary: Summary | None, group: Group, total: int, scale: float = 1) -> str:
         if summary is None or min(summary.count, group.participants) < FEWEST_IN_SUBGROUP:
             return UNKNOWN
@@ -86,14 +89,14 @@ def _population(groups: Mapping[str, Group]) -> ReportTable:
     return ReportTable(("", *groups), list(rows()) if groups else [])
 
 
-def _flow(evaluation: Evaluation) -> ReportTable:
-    labels = list(evaluation.flow[0].by_label)
+def flow_table(flow: Sequence[FlowStep]) -> ReportTable:
+    labels = list(flow[0].by_label)
     rows = [
         (
             capitalised(f"{step.stage}: {step.reason}" if step.reason else step.stage),
             *("{} ({})".format(*step.by_label.get(label, (0, 0))) for label in labels),
         )
-        for step in evaluation.flow
+        for step in flow
     ]
     return ReportTable(("Participants (recordings)", *labels), rows)
 
@@ -149,6 +152,24 @@ def _experts(evaluation: Evaluation) -> ReportTable:
     ]
     rows.append(("All together", metrics.participant.auc, metrics.participant.uar, ""))
     return ReportTable(("Expert", "AUC", "UAR", "Recordings without input"), rows)
+
+
+def _uses(evaluation: Evaluation, title: str, uses: Sequence[Use]) -> ReportTable:
+    classes, folds = evaluation.classes, evaluation.usage.folds
+    rows: list[tuple[Entry, ...]] = [
+        (
+            x.title,
+            classes.name(x.weight > 0),
+            Score(x.weight, *(x.least, x.greatest) * (folds > 1)),
+            f"{x.agreeing} of {folds}",
+            *map(percent, x.users),
+        )
+        for x in uses
+    ]
+    users = [f"Used by {classes.name(x)}" for x in (True, False) if uses and uses[0].users]
+    return ReportTable(
+        (title, "More points to", "Weight", "Folds that agree", *users), rows, form=".3f"
+    )
 
 
 def _shortcuts(metrics: Metrics) -> ReportTable:

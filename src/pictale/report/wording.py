@@ -17,6 +17,7 @@ WARNINGS_FILE = "tables/warnings.csv gives the rows that these warnings are abou
 _SEXES = {"F": "Female", "M": "Male"}
 _NAMES = {
     "mmse": "MMSE",
+    "moca": "MoCA",
     "background": "background sound",
     "duration": "recording length",
     "signal_to_noise": "the signal-to-noise ratio",
@@ -49,6 +50,15 @@ def probability(value: float | None) -> str:
 def measure(value: float) -> str:
     """With as many decimals as its size calls for."""
     return number(value, ".0f" if abs(value) >= 20 else ".1f" if abs(value) >= 5 else ".2f")
+
+
+def significant(value: float) -> str:
+    """To three digits, whatever its size."""
+    return number(value, ".0f" if 999.5 <= abs(value) < 1e7 else "#.3g").rstrip(".")
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else number(value, ".3f" if value < 0.1 else ".2f")
 
 
 def interval(score: Score, form: str = ".2f") -> str:

@@ -4,11 +4,13 @@ import dataclasses
 import functools
 import hashlib
 import json
+import os
+import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -25,9 +27,10 @@ from pictale.records import Clip
 
 T = TypeVar("T")
 
-_VERSION = 3
+_VERSION = 4
 """Raise it when what underlies every step changes, such as how audio is decoded."""
 _AUDIO, _SPARE_DISK_BYTES = "decoded-by-pictale", 2**32
+_OWNERS, _OUTPUTS, _ENTRY = "owners", "outputs", re.compile("[0-9a-f]{64}")
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -42,6 +45,11 @@ class Cache:
     folder: Path
     run: str = field(default_factory=secrets.token_hex)
     """Decoded audio serves only the run that decoded it."""
+    owner: Clip | None = None
+    """The recording that new entries are of, so that it can be forgotten."""
+
+    def of(self, owner: Clip | None) -> "Cache":
+        return replace(self, owner=owner)
 
     def value(self, step: str, key: object, kind: type[T], compute: Callable[[], T]) -> T:
         """The record that `compute` gives, which runs only if `key` is new to `step`."""
@@ -80,6 +88,48 @@ class Cache:
     def holds(self, step: str, key: object) -> bool:
         return self._entry(step, key).exists()
 
+    def note_output(self, folder: Path, owners: Iterable[Clip]) -> None:
+        """Remembers where results of these recordings go."""
+        path = self._list(_OUTPUTS, fingerprint(str(folder)))
+        known = set(_lines(path))
+        lines = [json.dumps(str(folder)), *(marks_of(each)[0] for each in owners)]
+        if new := [line for line in lines if line not in known]:
+            self._append(path, "\n".join(new))
+
+    def outputs_of(self, owners: Iterable[Clip]) -> list[Path]:
+        wanted, lists = (
+            {marks_of(each)[0] for each in owners},
+            map(_lines, (self.folder / _OUTPUTS).glob("*/*")),
+        )
+        return [Path(json.loads(lines[0])) for lines in lists if not wanted.isdisjoint(lines)]
+
+    def files_of(self, owners: Iterable[Clip]) -> list[Path]:
+        """Their entries, and those of no one recording, such as folds, which may hold them too."""
+        own = {self._list(_OWNERS, mark) for each in owners for mark in marks_of(each)}
+        lists = set((self.folder / _OWNERS).glob("*/*"))
+        theirs, others = (
+            {line for path in each for line in _lines(path)} for each in (own, lists - own)
+        )
+        entries = (
+            x
+            for x in self.folder.glob("*/??/*")
+            if _ENTRY.fullmatch(x.name) and x.name[:2] == x.parent.name
+        )
+        named = (
+            (x, x.relative_to(self.folder).as_posix())
+            for x in entries
+            if x.parts[-3] not in (_OWNERS, _OUTPUTS)
+        )
+        return [*(x for x, name in named if name in theirs or name not in others), *(own & lists)]
+
+    def _list(self, kind: str, mark: str) -> Path:
+        return self.folder / kind / mark[:2] / mark
+
+    def _append(self, path: Path, line: str) -> None:
+        self._prepare(path)
+        with path.open("a", encoding="ascii") as file:
+            file.write(line + "\n")
+
     def _entry(self, step: str, key: object) -> Path:
         name = fingerprint((_VERSION, key))
         return self.folder / step / name[:2] / name
@@ -90,12 +140,13 @@ class Cache:
         checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if checksum != hashlib.sha256(content).digest():
             content = compute()
+            for mark in marks_of(self.owner) if self.owner else ():
+                self._append(self._list(_OWNERS, mark), entry.relative_to(self.folder).as_posix())
             with self._writing(entry) as file:
                 file.write(hashlib.sha256(content).digest() + content)
         return content
 
-    @contextmanager
-    def _writing(self, entry: Path) -> Iterator[BinaryIO]:
+    def _prepare(self, entry: Path) -> None:
         # Entries are patient data: private to their owner, and never committed. The guards sit on
         # each step's folder too, since the user may have named a folder that holds other things.
         step = entry.parent.parent
@@ -103,10 +154,27 @@ class Cache:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (step / ".gitignore").exists():
             (step / ".gitignore").write_text("*\n")
+
+    @contextmanager
+    def _writing(self, entry: Path) -> Iterator[BinaryIO]:
+        self._prepare(entry)
         with replacing(entry) as part:
             part.touch(0o600)
             with part.open("wb") as file:
                 yield file
+
+
+def marks_of(clip: Clip) -> list[str]:
+    """By its place and by its content, since a file may be edited or moved."""
+    names = [
+        str(clip.path),
+        *([clip.path] if os.access(clip.path, os.R_OK) and clip.path.is_file() else []),
+    ]
+    return [fingerprint((name, clip.start, clip.end)) for name in names]
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="ascii", errors="replace").splitlines() if path.exists() else []
 
 
 def fingerprint(key: object) -> str:

@@ -12,6 +12,7 @@ from typing import Generic, Self, TypeVar
 from threadpoolctl import threadpool_limits
 
 from pictale.errors import InputError, RecordingError
+from pictale.io.outputs import Output
 from pictale.options import Options
 from pictale.records import Exclusion, Problem
 from pictale.runtime.cache import Cache
@@ -49,10 +50,12 @@ class Executor:
     cluster: Cluster | None = None
     keeps_whisper: bool = False
     """Whether it stays loaded for the next call. Otherwise it makes room for the encoders."""
+    out: Path | None = None
+    """The folder that the results go to."""
     notes: list[str | Problem] = field(default_factory=list)
 
     @classmethod
-    def of(cls, options: Options) -> Self:
+    def of(cls, options: Options, output: Output | None = None) -> Self:
         jobs, scheduler = options.get("jobs"), options.get("scheduler")
         if jobs is not None and jobs < 1:
             raise InputError(f"--jobs is {jobs}, but must be 1 or more")
@@ -65,6 +68,7 @@ class Executor:
             options.get("device", "auto"),
             options.get("progress") or Progress(),
             None if scheduler is None else Cluster.at(scheduler),
+            out=output.folder.resolve() if output else None,
         )
 
     def __enter__(self) -> Self:

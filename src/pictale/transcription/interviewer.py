@@ -119,7 +119,7 @@ def _voices(cache: Cache, clip: Clip) -> Voices | None:
         return None
     key = (_VERSION, ENCODER_NAME, sound.digest, speech)
     return Voices(
-        **cache.arrays(
+        **cache.of(clip).arrays(
             "voices", key, lambda: describe_voices(conditioned(cache.samples(clip)), speech)
         )
     )

@@ -37,6 +37,10 @@ def transcribe(
 
     If they are only part of a `study`, the rest of it helps to find the examiner.
     """
+    if executor.out:
+        executor.cache.note_output(
+            executor.out, (x.source for x in (*recordings, *study) if x.source)
+        )
     title = "Finding speech" if any(each.audio for each in recordings) else "Reading"
     batch = executor.map(
         title, partial(_read, executor.cache, recipe), {x.name: x for x in recordings}

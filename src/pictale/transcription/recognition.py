@@ -120,7 +120,7 @@ def _align(cache: Cache, recipe: Recipe, engine: Engine, recording: Recording) -
             return replace(found, spans=shifted(found.spans, clip.start))
 
         key = (_key(recipe, engine, sound), language, words, speech)
-        return cache.value("alignment", key, Alignment, compute)
+        return cache.of(recording.audio).value("alignment", key, Alignment, compute)
 
     return with_word_times(recording, cached)
 
@@ -150,9 +150,12 @@ def _recognize(
     key = (_key(recipe, engine, sound), speech)
     if not (words and recording.transcript is None):
         return replace(
-            recording, language=cache.value("language", key, str, lambda: recognizer().language())
+            recording,
+            language=cache.of(recording.audio).value(
+                "language", key, str, lambda: recognizer().language()
+            ),
         )
-    language, hypothesis = cache.value(
+    language, hypothesis = cache.of(recording.audio).value(
         "words",
         (key, language, verbatim),
         tuple[str, Hypothesis],

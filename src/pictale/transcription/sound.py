@@ -48,7 +48,7 @@ def describe_sound(cache: Cache, clip: Clip) -> Sound:
         )
 
     key = (_VERSION, clip, detector_name(), library_versions("av", "onnxruntime"))
-    return cache.value("sound", key, Sound, compute)
+    return cache.of(clip).value("sound", key, Sound, compute)
 
 
 def background(samples: Samples, speech: Sequence[Span]) -> Floats:

@@ -9,6 +9,7 @@ from typing import Self
 from filelock import FileLock
 
 from pictale import audio
+from pictale.corpora.editing import Draft
 from pictale.corpora.files import files_under
 from pictale.corpora.headers import KNOWN, under_usual_names
 from pictale.corpora.inputs import read_inputs
@@ -19,7 +20,6 @@ from pictale.io.results import to_csv
 from pictale.io.sheets import read_sheet
 from pictale.records import CORRECTED, Corpus, Recording
 from pictale.runtime.cache import fingerprint
-from pictale.web.manifest import Draft
 
 _NEW_COLUMNS = ("path", "transcript", "participant", "visit", "label", "picture", "language")
 

@@ -13,12 +13,12 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 import pictale
+from pictale.corpora.editing import why_read_only
 from pictale.errors import InputError, PictaleError
 from pictale.records import Clip, Problem
 from pictale.web import corrections, overview, takes, uploads, wav
 from pictale.web.analysis import Analysis
 from pictale.web.folder import ConflictError, StudyFolder
-from pictale.web.manifest import why_read_only
 from pictale.web.pictures import pictures_for
 from pictale.web.takes import Recorder, Sitting, Slot
 from pictale.web.tasks import Task

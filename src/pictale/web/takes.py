@@ -10,6 +10,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from pictale import audio
+from pictale.corpora.editing import Cells, Draft
 from pictale.corpora.files import children, unfinished_mark
 from pictale.errors import InputError, PictaleError, RecordingError
 from pictale.io.cells import fold
@@ -18,7 +19,6 @@ from pictale.languages import language_name
 from pictale.records import Recording
 from pictale.web import wav
 from pictale.web.folder import ConflictError, StudyFolder
-from pictale.web.manifest import Cells, Draft
 from pictale.web.overview import visit_of
 from pictale.web.pictures import kept_in, pictures_for
 

@@ -1,12 +1,12 @@
 """The markers expert's extractor: readable measures of pauses, timing and words."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pictale.extractors.markers.catalogue import CONTENT_MARKER, MARKERS, measure
+from pictale.extractors.markers.catalogue import CONTENT_MARKER, MARKERS, OF_TIME, measure
 from pictale.extractors.markers.wording import Wording
 from pictale.extractors.protocol import Description, Extractor, Feature, FeatureRows
 from pictale.extractors.tokens import LIBRARIES, count_speakers
@@ -50,8 +50,11 @@ class Markers(Extractor):
         ]
         return {**super().transform(rows, learnt), CONTENT_MARKER.name: coverage}
 
-    def describe(self, models: Sequence[str]) -> str:
-        return f"up to {len(self.markers)} markers of timing and wording"
+    def account(self, models: Sequence[str], measured: Collection[str]) -> str:
+        own = [name for name in self.columns if name in measured]
+        of_time = sum(name in OF_TIME for name in own)
+        kinds = ["timing"] * (of_time > 0) + ["wording"] * (of_time < len(own))
+        return f"{len(own)} markers of {' and '.join(kinds)}"
 
 
 def _topics(rows: FeatureRows) -> list[str]:

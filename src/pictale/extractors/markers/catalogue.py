@@ -1,5 +1,6 @@
 """Each marker's name, unit, meaning and formula."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -231,6 +232,15 @@ _FORMULAS: dict[Marker, Callable[[_Speech], float]] = {
 
 MARKERS = tuple(_FORMULAS)
 """What one transcript tells by itself, in the order of `measure`."""
+
+OF_TIME = {
+    x.name
+    for x in MARKERS
+    if re.search("time|latency|(speech|articulation)_rate|run_length|pause", x.name)
+}
+OF_PAUSES = {name for name in OF_TIME if "pause" in name}
+FROM_LISTS = {x.name for x in MARKERS if re.search("filler|doubt|pronoun|function|vague", x.name)}
+"""Those that rest on pictale's own lists of words."""
 
 CONTENT_MARKER = Marker(
     "markers.content_coverage",

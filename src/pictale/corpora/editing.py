@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,6 +71,10 @@ class Draft:
         self._table.append(line)
         self._end += 1
         self._fill(line, cells)
+
+    def remove(self, rows: Container[int]) -> None:
+        """The numbers of the other rows no longer hold after this."""
+        self._lines = [line for row, line in enumerate(self._lines, start=1) if row not in rows]
 
     def checked(self) -> Corpus:
         """The study after the changes. A change that would stop pictale from reading it raises."""

@@ -1,0 +1,1 @@
+"""Which measures differ between groups, and how they change. Nothing is trained here."""

@@ -107,7 +107,7 @@ def test_the_measure_that_carries_the_result_comes_first_with_its_direction():
     manifest, table = visits_study(90, 1)
     found = pictale.evaluate(manifest, table=table.drop(columns="ageing"), **QUICK)
     rate, noise = found.usage.measures
-    assert (rate.title, rate.agreeing) == ("rate", 3)
+    assert (rate.title, rate.leading) == ("rate", 3)
     assert rate.greatest < -3 * abs(noise.weight)
     text = methods(found)
     assert "A feed-forward classifier" in text

@@ -19,6 +19,11 @@ first <- subset(visits, years == 0)
 fit <- lm(rate ~ label + age + site, first)
 test <- coef_test(fit, "CR2", cluster = first$participant)["labelAD", ]
 pair <- subset(first, label != "MCI")
+X <- model.matrix(fit)
+M <- diag(nrow(X)) - X %*% solve(crossprod(X), t(X))
+variance <- ave(residuals(fit)^2, first$label) / ave(diag(M), first$label)
+A <- (solve(crossprod(X), t(X))["labelAD", ]^2 / diag(M)) * M %*% (variance * M)
+p <- 2 * pt(-abs(test$beta / test$SE), min(test$df_Satt, sum(diag(A))^2 / sum(A * t(A))))
 ranks <- residuals(lm(cbind(rank(rate), rank(moca)) ~ age + site, first))
 mixed <- lmer(rate ~ label * years + age + site + (years | participant), visits)
 slope <- summary(mixed)$coefficients["labelAD:years", ]
@@ -26,7 +31,7 @@ wide <- function(rows, by) xtabs(rows$rate ~ rows$participant + rows[[by]])
 twice <- subset(visits, label == "NC" & years < 2)
 retest <- ICC(unclass(wide(twice, "years")), lmer = FALSE)$results
 pictures <- ICC(unclass(wide(subset(all, years == 0), "picture")), lmer = FALSE)$results
-cat(test$beta, test$p_Satt, sigma(lm(rate ~ label, pair)), cor(ranks)[1, 2], slope[1:2],
+cat(test$beta, p, sigma(lm(rate ~ label, pair)), cor(ranks)[1, 2], slope[1:2],
     unlist(retest[2, c(2, 7, 8)]), unlist(pictures[3, c(2, 7, 8)]))
 """
 
@@ -134,3 +139,14 @@ def test_the_order_of_the_rows_and_the_units_change_nothing(study, found):
         assert [x.p for x in rows] == pytest.approx(
             [x.p for x in others], rel=tolerance, nan_ok=True
         )
+
+
+def test_a_small_group_with_a_wide_spread_gets_welchs_test():
+    from scipy.stats import ttest_ind
+
+    values = np.random.default_rng(0).normal(size=60) * np.repeat([3, 1], [10, 50])
+    people = {"recording": range(60), "participant": range(60)}
+    manifest = pd.DataFrame(people | {"label": ["MCI"] * 10 + ["NC"] * 50})
+    table = pd.DataFrame({"recording": range(60), "rate": values})
+    welch = ttest_ind(values[:10], values[10:], equal_var=False)
+    assert row(pictale.compare(manifest, table=table).groups).p == pytest.approx(welch.pvalue)

@@ -255,6 +255,9 @@ def test_an_evaluation_goes_on_through_a_reload(tab, serve, six_people, cheaply)
     with tab.expect_popup() as report:
         tab.get_by_role("link", name="Open the report").click()
     expect(report.value.locator("body")).to_contain_text("AUC")
+    with report.value.expect_download() as table:
+        report.value.get_by_role("link", name="Word").first.click()
+    assert table.value.path().read_bytes().startswith(b"PK")
     metrics = json.loads((six_people / "evaluation" / "metrics.json").read_bytes())
     assert metrics["counts"]["participants"] == 6
     expect(tab.get_by_text("Transcribed 6")).to_be_visible()

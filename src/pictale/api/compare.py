@@ -79,7 +79,7 @@ def compare(
         visits=visits,
         covariates=tuple(adjusted),
         markers={x.name: x for each in dataset.features.extractors.values() for x in each.markers},
-        population=describe(recordings),
+        population=describe(recordings, scores),
         flow=flow(cohort, recordings),
         set_aside=Counter(each.reason for each in cohort.set_aside),
         excluded=dataset.excluded,

@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from filelock import FileLock
-
-from pictale.corpora.editing import Draft, why_read_only
+from pictale.corpora.editing import editing, why_read_only
 from pictale.corpora.reading import survey
 from pictale.corpora.withdrawal import Withdrawal
 from pictale.errors import InputError, PictaleError, counted
-from pictale.io.files import delete, file_name, replacing
+from pictale.io.files import delete, file_name
 from pictale.io.outputs import Output
 from pictale.io.results import Cell, Tabular
 from pictale.options import PathLike
@@ -117,18 +115,11 @@ def forget(
             for path in who.files:
                 delete(path, who.folder)
             if is_editable:  # Last, so that a run that was broken off can be repeated.
-                _remove_rows(corpus.source, who.person)
+                with editing(corpus.source) as draft:
+                    draft.remove({x.row for x in Withdrawal.of(draft.corpus, who.person).rows})
         except OSError as error:
             raise PictaleError(
                 f"cannot be changed ({error.strerror}): see to that, and run this again",
                 error.filename,
             ) from None
     return Forgetting(who.person, tuple(removed), tuple(remaining), yes)
-
-
-def _remove_rows(manifest: Path, person: str) -> None:
-    with FileLock(manifest.with_name(".pictale.lock")):
-        draft = Draft(manifest)
-        draft.remove({each.row for each in Withdrawal.of(draft.corpus, person).rows})
-        with replacing(manifest.resolve()) as part:
-            part.write_bytes(draft.content())

@@ -1,6 +1,5 @@
 """`transcribe`: from recordings to transcript files."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import chain
@@ -16,8 +15,8 @@ from pictale.io.results import Cell, Tabular, manifest_cells, to_csv
 from pictale.io.transcripts import FORMATS, render_transcript
 from pictale.options import Names, PathLike, RecipeOptions, TableLike, choices
 from pictale.recipe import Recipe
-from pictale.records import Corpus, Exclusion, Problem, Recording, Transcript
-from pictale.runtime.cache import fingerprint
+from pictale.records import Clip, Corpus, Exclusion, Problem, Recording, Transcript
+from pictale.runtime.cache import marks_of
 from pictale.runtime.executor import Batch, Executor
 from pictale.transcription import pipeline
 from pictale.transcription.word_times import MISMATCH
@@ -67,7 +66,11 @@ def transcribe(
     formats = choices("--format", format, FORMATS)
     with Executor.of(options, Output(Path(out), "transcribe") if out else None) as executor:
         corpus = load_inputs(inputs, executor)
-        sources = {file_name(each.name): _marks(each) for each in corpus.recordings} if out else {}
+        sources = {
+            file_name(x.name): marks_of(Clip(x.source.path))
+            for x in corpus.recordings
+            if out and x.source
+        }
         output = Output(Path(out), "transcribe", accumulates=True, sources=sources) if out else None
         corpus = as_asked(corpus, options)
         if error_rates and not any(x.audio and x.transcript_file for x in corpus.recordings):
@@ -147,11 +150,3 @@ def _as_table(rates: Sequence["ErrorRate"]) -> str:
     header += ["fillers_kept", "fillers_kept_low", "fillers_kept_high"]
     cells = ([x if isinstance(x, tuple) else (x,) for x in astuple(rate)] for rate in rates)
     return to_csv(header, ([*chain(*row)] for row in cells))
-
-
-def _marks(recording: Recording) -> list[str]:
-    """A recording stays the same one if its file is moved, or edited where it lies."""
-    path = recording.source.path if recording.source else None
-    if path is None or not os.access(path, os.R_OK) or not path.is_file():
-        return []
-    return [fingerprint(str(path)), fingerprint(path)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special, stats
 
-from pictale.arrays import Floats, Mask
+from pictale.arrays import Floats, Indices, Mask
 from pictale.comparison.models import LEVEL, Design, two_sided, varies
 from pictale.comparison.sample import FEWEST, Sample
 
@@ -68,7 +68,7 @@ def differences(sample: Sample, measure: int) -> Iterator[Difference]:
         if row.people and row.reference_people:
             design = Design.of(members, shares, sample.covariates[rows])
             spread = _pooled_sd(Design.of(members, shares), values, np.isin(group, [0, place]))
-            row = _tested(row, design, np.eye(members.shape[1])[place - 1], values, spread)
+            row = _tested(row, design, np.eye(members.shape[1])[place - 1], values, group, spread)
         yield row
 
 
@@ -107,9 +107,9 @@ def _pooled_sd(design: Design, values: Floats, rows: Mask) -> float:
 
 
 def _tested(
-    row: Difference, design: Design, weights: Floats, values: Floats, sd: float
+    row: Difference, design: Design, weights: Floats, values: Floats, group: Indices, sd: float
 ) -> Difference:
-    """HC2 standard errors with Bell and McCaffrey's degrees of freedom: Welch's test, adjusted."""
+    """Welch's test, adjusted: HC2 standard errors, and Satterthwaite's degrees of freedom."""
     from statsmodels.regression.linear_model import OLS
 
     contrast = design.contrast(weights)
@@ -119,11 +119,10 @@ def _tested(
     room = np.where(design.leverage < 1 - 1e-8, 1 - design.leverage, np.inf)
     fit, influence = OLS(values, design.basis).fit(), np.square(design.basis @ contrast) / room
     difference, error = float(contrast @ fit.params), math.sqrt(influence @ fit.resid**2)
-    overlap = np.square(design.basis.T * influence @ design.basis).sum()
-    freedom = (influence @ (1 - design.leverage)) ** 2 / (
-        influence**2 @ (1 - 2 * design.leverage) + overlap
-    )
-    t = difference / error
+    squares, counts = (np.bincount(group, x)[group] for x in (fit.resid**2, 1 - design.leverage))
+    # A small, skewed group often shows too little variance, which would add to the freedom.
+    variances = (squares / np.maximum(counts, 1e-8), np.ones(len(values)))
+    t, freedom = difference / error, min(_freedom(design, influence, x) for x in variances)
     if abs(t) < _HUGE_T:
         ends = special.nctdtrinc(freedom, [1 - LEVEL / 2, LEVEL / 2], t)
     else:
@@ -137,3 +136,19 @@ def _tested(
         p=two_sided(t, freedom),
         difference=difference,
     )
+
+
+def _freedom(design: Design, influence: Floats, variances: Floats) -> float:
+    """Of `influence @ residuals²`, if people have these `variances`.
+
+    The residuals' covariance is `diag(variances) + left @ right.T`, so no people × people matrix
+    is needed.
+    """
+    basis, scaled = design.basis, design.basis * variances[:, None]
+    left, right = (
+        np.hstack([basis, scaled]),
+        np.hstack([basis @ (basis.T @ scaled) - scaled, -basis]),
+    )
+    own, shared = influence * variances, influence * (left * right).sum(axis=1)
+    across = right.T * influence @ left
+    return float((own + shared).sum() ** 2 / (own @ (own + 2 * shared) + (across * across.T).sum()))

@@ -8,7 +8,7 @@ from typing import Any
 from pictale.corpora.classes import Classes, choose_classes, is_control
 from pictale.corpora.conversion import CLASSES, Conversion, by_outcome
 from pictale.corpora.duplicates import shared_audio
-from pictale.corpora.inspection import inspect_files
+from pictale.corpora.inspection import Inspection, inspect_files
 from pictale.corpora.reading import read_corpus
 from pictale.corpora.variables import unreadable, variable_named, with_score
 from pictale.errors import InputError, listing, refuse, some
@@ -56,8 +56,7 @@ def load_cohort(
         cohort = (
             _test_cohort(corpus, classes, options) if classes else select_cohort(corpus, options)
         )
-    found = inspect_files(corpus)
-    refuse(corpus.source, [*found.warnings, *shared_audio(cohort.recordings, found.seconds)])
+    cohort, found = _inspected(cohort, corpus)
     if not classes:
         require_both_classes(
             cohort,
@@ -67,8 +66,8 @@ def load_cohort(
                 *(f"left out: {x.reason}" for x in cohort.set_aside if cohort.conversion),
             ],
         )
-    problems = (*corpus.problems, *found.warnings, *unreadable(corpus.recordings, score))
-    return replace(cohort, problems=problems, whole=corpus.recordings, score=score)
+    problems = (*cohort.problems, *unreadable(corpus.recordings, score))
+    return replace(cohort, problems=problems, score=score)
 
 
 def load_groups(
@@ -95,7 +94,7 @@ def load_groups(
             if labels
             else f"{corpus.title} has no labels"
         )
-    chosen, inspected = (found or labels)[0], inspect_files(corpus)
+    chosen = (found or labels)[0]
     reasons = {
         x.name: "no label" if x.participant else "no participant"
         for x in corpus.recordings
@@ -109,12 +108,7 @@ def load_groups(
         Classes(tuple(x for x in labels if x != chosen), (chosen,)),
         [Exclusion(*x) for x in reasons.items()],
     )
-    refuse(
-        corpus.source, [*inspected.warnings, *shared_audio(cohort.recordings, inspected.seconds)]
-    )
-    return replace(
-        cohort, problems=(*corpus.problems, *inspected.warnings), whole=corpus.recordings
-    )
+    return _inspected(cohort, corpus)[0]
 
 
 def as_asked(corpus: Corpus, options: Options, needs: Collection[str] = ()) -> Corpus:
@@ -144,6 +138,14 @@ def require_both_classes(
     """The `reasons` say why the cohort's other recordings cannot be used."""
     if shortage := _shortage(usable, cohort.classes):
         raise InputError(listing(shortage, list(dict.fromkeys(reasons)), most=5), cohort.source)
+
+
+def _inspected(cohort: Cohort, corpus: Corpus) -> tuple[Cohort, Inspection]:
+    """With the warnings of the corpus's files. Raises at any that would spoil a result."""
+    found = inspect_files(corpus)
+    refuse(corpus.source, [*found.warnings, *shared_audio(cohort.recordings, found.seconds)])
+    problems = (*corpus.problems, *found.warnings)
+    return replace(cohort, problems=problems, whole=corpus.recordings), found
 
 
 def _test_cohort(corpus: Corpus, classes: Classes, options: Options) -> Cohort:

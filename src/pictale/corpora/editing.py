@@ -5,14 +5,17 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock
 
 from pictale.corpora.headers import KNOWN, under_usual_names
 from pictale.corpora.reading import corpus_of
 from pictale.errors import InputError
 from pictale.io.cells import fold
-from pictale.io.files import as_text, read_bytes
+from pictale.io.files import as_text, read_bytes, replacing
 from pictale.io.results import to_csv
 from pictale.io.sheets import MAX_BYTES, Sheet, csv_layout, parse_csv
 from pictale.records import Corpus
@@ -116,6 +119,20 @@ class Draft:
         text = io.StringIO()
         csv.writer(text, delimiter=self._separator).writerow(line.cells)
         line.text = text.getvalue().removesuffix("\r\n") + self._newline
+
+
+def study_lock(folder: Path) -> FileLock:
+    return FileLock(folder / ".pictale.lock")
+
+
+@contextmanager
+def editing(manifest: Path) -> Iterator[Draft]:
+    """The manifest as it is now, which no one else changes until the block has ended."""
+    with study_lock(manifest.parent):
+        draft = Draft(manifest)
+        yield draft
+        with replacing(manifest.resolve()) as part:
+            part.write_bytes(draft.content())
 
 
 def _parsed(content: bytes, path: Path) -> Sheet:

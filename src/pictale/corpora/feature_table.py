@@ -7,7 +7,7 @@ import numpy as np
 
 from pictale.arrays import Floats
 from pictale.corpora.feature_leaks import leaks
-from pictale.corpora.outliers import MISSING_CODES, WILD, robust_distances
+from pictale.corpora.outliers import WILD, are_codes, wildness
 from pictale.corpora.rows import COLUMNS
 from pictale.errors import InputError, refuse, some
 from pictale.io.cells import Numbers, fold
@@ -25,8 +25,7 @@ def table_to_train_on(
     sheet = read_sheet(as_source(source), ["recording"])
     columns, matrix = _numbers(sheet, _feature_columns(sheet))
     problems = list(_unmatched(sheet, corpora))
-    usual = np.where(np.isin(matrix, MISSING_CODES), np.nan, matrix)
-    table, wild = _without_codes(sheet, columns, matrix, robust_distances(matrix, usual))
+    table, wild = _without_codes(sheet, columns, matrix, wildness(matrix))
     advice = "Remove it from the table, which is for measures of speech that the manifest lacks"
     for column, why in leaks(table, corpora):
         problems.append(Problem(sheet.path.name, f"the column '{column}' {why}. {advice}"))
@@ -112,7 +111,7 @@ def _without_codes(
 ) -> tuple[FeatureTable, list[Problem]]:
     """The table with its codes for a missing value as NaN, and a warning of every wild value."""
     is_wild, problems = distances > WILD, []
-    is_code = is_wild & np.isin(matrix, MISSING_CODES)
+    is_code = are_codes(matrix, distances)
     for marked, outcome in (
         (is_code, "looks like a code for a missing value, and counts as missing"),
         (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pictale.arrays import Floats
+from pictale.arrays import Floats, Mask
 
 WILD = 10.0
 """How far out a wild value lies, in standard deviations of the others."""
@@ -16,6 +16,15 @@ def robust_distances(matrix: Floats, usual: Floats) -> Floats:
     # Ties with the median are passed over, or a count that is mostly zero would have no spread.
     spread = _SD_OF_MAD * _medians(np.where(distance > 0, distance, np.nan))
     return np.asarray(np.abs(matrix - centre) / spread)
+
+
+def wildness(matrix: Floats) -> Floats:
+    """Each cell's distance from those of its column that cannot be a code."""
+    return robust_distances(matrix, np.where(np.isin(matrix, MISSING_CODES), np.nan, matrix))
+
+
+def are_codes(matrix: Floats, distances: Floats) -> Mask:
+    return np.asarray((distances > WILD) & np.isin(matrix, MISSING_CODES))
 
 
 def _medians(matrix: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from pictale.corpora.columns import column_kinds, numbers_in
 from pictale.corpora.headers import column_named, usual_for
-from pictale.corpora.outliers import MISSING_CODES, WILD, robust_distances
+from pictale.corpora.outliers import are_codes, wildness
 from pictale.errors import InputError, some
 from pictale.io.cells import words_in
 from pictale.records import Corpus, Problem, Recording
@@ -93,6 +93,5 @@ def _numbers(recordings: Sequence[Recording], name: str) -> list[float | None]:
     if name in _NUMBERS:
         return [getattr(each, name) for each in recordings]
     column = np.array(numbers_in(recordings, name), float)[:, None]
-    is_code = np.isin(column, MISSING_CODES)
-    is_code &= robust_distances(column, np.where(is_code, np.nan, column)) > WILD
+    is_code = are_codes(column, wildness(column))
     return [None if np.isnan(x) else x for x in np.where(is_code, np.nan, column)[:, 0].tolist()]

@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 from typing import Literal
 
 from pictale.corpora.cohort import Cohort
+from pictale.corpora.variables import numbers
 from pictale.evaluation.quality import QUALITY
 from pictale.records import Recording, grouped
 
@@ -36,7 +37,7 @@ class Group:
     participants: int
     recordings: int
     numbers: Mapping[str, Summary | None]
-    """`age`, `education` and `mmse`, by participant."""
+    """`age`, `education`, `mmse` and any chosen score, by participant."""
     categories: Mapping[str, Mapping[str | None, int]]
     """Participants by `sex` and by `language`. None stands for not known."""
     duration: Summary | None
@@ -56,11 +57,15 @@ class FlowStep:
     """Participants, and recordings."""
 
 
-def describe(recordings: Sequence[Recording]) -> dict[str, Group]:
+def describe(recordings: Sequence[Recording], scores: Sequence[str]) -> dict[str, Group]:
     """A group for each label. A person is described as at their first visit with that label."""
     in_order = sorted(recordings, key=lambda recording: recording.visit_order)
+    columns = {
+        name: dict(zip((x.name for x in in_order), numbers(in_order, name), strict=True))
+        for name in ("age", "education", "mmse", *scores)
+    }
     return {
-        label: _group([recording for recording in in_order if _label(recording) == label])
+        label: _group([each for each in in_order if _label(each) == label], columns)
         for label in sorted({_label(recording) for recording in recordings})
     }
 
@@ -87,15 +92,14 @@ def _step(stage: Stage, recordings: Sequence[Recording], reason: str = "") -> Fl
     )
 
 
-def _group(recordings: Sequence[Recording]) -> Group:
+def _group(
+    recordings: Sequence[Recording], columns: Mapping[str, Mapping[str, float | None]]
+) -> Group:
     people = {recording.person: recording for recording in reversed(recordings)}.values()
     return Group(
         len(people),
         len(recordings),
-        {
-            name: Summary.of(getattr(each, name) for each in people)
-            for name in ("age", "education", "mmse")
-        },
+        {name: Summary.of(own[x.name] for x in people) for name, own in columns.items()},
         {name: Counter(each.group(name) for each in people) for name in ("sex", "language")},
         Summary.of(recording.duration for recording in recordings),
         Summary.of(recording.time_removed for recording in recordings if recording.duration),

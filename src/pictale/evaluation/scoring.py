@@ -125,6 +125,7 @@ def score(
     recordings, splits = predictions.recordings, predictions.splits
     tested = [recordings[row] for row in splits.tested]
     set_aside = Counter(each.reason for cohort in cohorts for each in cohort.set_aside)
+    scores = [cohorts[-1].score]
     return Evaluation(
         replace(
             compute_metrics(predictions, covariates, cohorts[-1].score),
@@ -134,8 +135,10 @@ def score(
         tuple(_tested(predictions, cohorts[-1].score)),
         predictions.classes,
         splits,
-        describe(tested),
-        describe([recordings[row] for row in np.flatnonzero(splits.folds[0] == NEVER_TESTED)]),
+        describe(tested, scores),
+        describe(
+            [recordings[row] for row in np.flatnonzero(splits.folds[0] == NEVER_TESTED)], scores
+        ),
         flow(cohorts[-1], tested),
         {each.name: each.flags for each in recordings if each.flags},
         curves(predictions),

@@ -24,8 +24,8 @@ class Use:
     """The mean over the folds, in log-odds for a standard deviation."""
     least: float
     greatest: float
-    agreeing: int
-    """The folds in which it points the same way."""
+    leading: int
+    """The folds in which it points the same way, and is among the weightiest of its kind."""
     users: tuple[float, ...] = ()
     """For a word: the share of the positive class who used it, and of the negative."""
 
@@ -62,9 +62,15 @@ def usage(predictions: HeldOutPredictions, features: Features) -> Usage:
     known = {expert: set().union(*own) for expert, own in said.items()}
     targets, measures, words = predictions.targets, list[Use](), list[Use]()
     spellings = _speakers(predictions.recordings)[0]
+    kinds = {(x, y): y.removeprefix(f"{x}.") in known[x] and y not in titles for x, y in weights}
+    bars = {
+        kind: np.sort([np.abs(weights[x]) for x in weights if kinds[x] == kind], axis=0)[-_SHOWN:][
+            0
+        ]
+        for kind in set(kinds.values())
+    }
     for (expert, column), own in sorted(weights.items(), key=lambda pair: -abs(pair[1].mean())):
-        token = column.removeprefix(f"{expert}.")
-        is_word = token in known[expert] and column not in titles
+        token, is_word = column.removeprefix(f"{expert}."), kinds[expert, column]
         if len(kind := words if is_word else measures) == _SHOWN or not own.any():
             continue
         title, users = titles.get(column, column), list[float]()
@@ -84,7 +90,7 @@ def usage(predictions: HeldOutPredictions, features: Features) -> Usage:
                 float(own.mean()),
                 float(own.min()),
                 float(own.max()),
-                int((own * own.mean() > 0).sum()),
+                int(((own * own.mean() > 0) & (np.abs(own) >= bars[is_word])).sum()),
                 tuple(users),
             )
         )

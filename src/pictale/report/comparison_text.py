@@ -72,8 +72,9 @@ def _groups(comparison: Comparison) -> Iterator[str]:
                 for x in clear[:_NAMED]
             )
             yield (
-                f"{group} differs in {counted(len(clear), 'measure')}. In standard deviations, "
-                f"the largest: {listed(largest)}."
+                f"{group} differs in {counted(len(clear), 'measure')}"
+                f"{', most of all in' if len(clear) > _NAMED else ':'} {listed(largest)}. The unit "
+                "is the standard deviation."
             )
         else:
             margin = float(np.median([x.high - x.low for x in own])) / 2
@@ -113,7 +114,7 @@ def _correlations(comparison: Comparison) -> Iterator[str]:
             )
             yield (
                 f"{capitalised(column_name(score))} is correlated with "
-                f"{counted(len(clear), 'measure')}, most of all {best}."
+                f"{counted(len(clear), 'measure')}{', most of all' if clear[1:] else ':'} {best}."
             )
         else:
             yield f"No measure is shown to be correlated with {column_name(score)}."
@@ -127,8 +128,8 @@ def _changes(comparison: Comparison) -> Iterator[str]:
     if clear:
         named = (f"{title_of(comparison, x.measure)} in {x.group}" for x in clear[:_NAMED])
         yield (
-            f"Change over time differs from that of {reference} in {counted(len(clear), 'case')}. "
-            f"The surest: {listed(named)}."
+            f"Change over time differs from that of {reference} in {counted(len(clear), 'case')}"
+            f"{', most surely' if len(clear) > _NAMED else ':'} {listed(named)}."
         )
     elif any(not np.isnan(each.p) for each in comparison.changes):
         yield f"No measure is shown to change otherwise than in {reference}."
@@ -156,7 +157,7 @@ def _methods(comparison: Comparison) -> Iterator[str]:
     if comparison.groups:
         yield (
             f"Each group was compared with {sample.groups[0]}{first} by least squares with the "
-            f"participant as the unit{adjusted}, with HC2 standard errors and Bell and McCaffrey's "
+            f"participant as the unit{adjusted}, with HC2 standard errors and Satterthwaite's "
             "degrees of freedom. Effects are in the two groups' pooled standard deviations, with "
             "95% intervals from the noncentral t distribution."
         )
@@ -168,10 +169,8 @@ def _methods(comparison: Comparison) -> Iterator[str]:
     if comparison.changes:
         yield (
             f"Change a {sample.time_unit} came from linear mixed models (REML) with a slope for "
-            "each "
-            f"baseline group{adjusted}. Participants had random intercepts and, where five had "
-            "three "
-            "visits and the model converged, random slopes."
+            f"each baseline group{adjusted}. Participants had random intercepts and, where five "
+            "had three visits and the model converged, random slopes."
         )
     if comparison.retest:
         yield (

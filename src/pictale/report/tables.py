@@ -29,7 +29,7 @@ _QUALITY = {
     "bandwidth": ("Bandwidth, kHz", 0.001),
     "clipping": ("Clipped samples, %", 100),
 }
-_NUMBERS = {"age": "Age, years", "education": "Education, years", "mmse": "MMSE"}
+_UNITS = {"age": ", years", "education": ", years"}
 
 
 def tables(evaluation: Evaluation) -> dict[str, ReportTable]:
@@ -66,10 +66,10 @@ def population_table(groups: Mapping[str, Group]) -> ReportTable:
         each = groups.values()
         yield "Participants", *(group.participants for group in each)
         yield "Recordings", *(group.recordings for group in each)
-        for name, title in _NUMBERS.items():
+        for name in next(iter(each)).numbers:
             if any(group.numbers[name] for group in each):
                 yield (
-                    f"{title}: mean (SD)",
+                    f"{capitalised(column_name(name))}{_UNITS.get(name, '')}: mean (SD)",
                     *(spread(g.numbers[name], g, g.participants) for g in each),
                 )
         for name in ("sex", "language"):
@@ -161,14 +161,14 @@ def _uses(evaluation: Evaluation, title: str, uses: Sequence[Use]) -> ReportTabl
             x.title,
             classes.name(x.weight > 0),
             Score(x.weight, *(x.least, x.greatest) * (folds > 1)),
-            f"{x.agreeing} of {folds}",
+            f"{x.leading} of {folds}",
             *map(percent, x.users),
         )
         for x in uses
     ]
     users = [f"Used by {classes.name(x)}" for x in (True, False) if uses and uses[0].users]
     return ReportTable(
-        (title, "More points to", "Weight", "Folds that agree", *users), rows, form=".3f"
+        (title, "More points to", "Weight", "Folds where it leads", *users), rows, form=".3f"
     )
 
 

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock
-
 from pictale import audio
-from pictale.corpora.editing import Draft
+from pictale.corpora.editing import Draft, editing
 from pictale.corpora.files import files_under
 from pictale.corpora.headers import KNOWN, under_usual_names
 from pictale.corpora.inputs import read_inputs
 from pictale.corpora.reading import corpus_of, manifest_in, survey
 from pictale.errors import InputError, PictaleError
-from pictale.io.files import file_name, replacing
+from pictale.io.files import file_name
 from pictale.io.results import to_csv
 from pictale.io.sheets import read_sheet
 from pictale.records import CORRECTED, Corpus, Recording
@@ -81,18 +79,12 @@ class StudyFolder:
                 return each
         raise ConflictError("This recording is no longer in the manifest")
 
-    def lock(self) -> FileLock:
-        return FileLock(self.root / ".pictale.lock")
-
     @contextmanager
     def editing(self) -> Iterator[Draft]:
-        """The manifest as it is now, which no other page changes until the block has ended."""
-        with self.lock():
-            draft = Draft(self.manifest)
+        """A change that would spoil the study is refused."""
+        with editing(self.manifest) as draft:
             yield draft
             draft.checked()
-            with replacing(self.manifest.resolve()) as part:
-                part.write_bytes(draft.content())
 
     def automatic(self, recording: Recording) -> Path:
         return self.transcripts / f"{file_name(recording.name)}.json"

@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 import pictale
 from pictale.corpora.editing import why_read_only
 from pictale.errors import InputError, PictaleError
+from pictale.io.outputs import Output
 from pictale.records import Clip, Problem
 from pictale.web import corrections, overview, takes, uploads, wav
 from pictale.web.analysis import Analysis
@@ -199,9 +200,12 @@ def evaluate(work: Work, positive: str = "", negative: str = "") -> str:
     return work.evaluate(positive, negative)
 
 
-@_api.get("/report")
-def report(folder: Folder) -> Response:
-    return HTMLResponse(folder.own(folder.report).read_bytes())
+@_api.get("/evaluation/{name:path}")
+def report(folder: Folder, name: str) -> Response:
+    """The report, and the files that it links to."""
+    if name not in Output.written(folder.report.parent).get("evaluate", ()):
+        raise InputError("The report has no such file")
+    return FileResponse(folder.own(folder.report.parent / name))
 
 
 @_api.get("/tasks/{name}")

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from pictale import audio
-from pictale.corpora.editing import Cells, Draft
+from pictale.corpora.editing import Cells, Draft, study_lock
 from pictale.corpora.files import children, unfinished_mark
 from pictale.errors import InputError, PictaleError, RecordingError
 from pictale.io.cells import fold
@@ -83,7 +83,7 @@ class Slot:
         """An empty file under a name that no earlier take has."""
         place = self.folder.own(self._place)
         place.mkdir(parents=True, exist_ok=True)
-        with self.folder.lock():
+        with study_lock(self.folder.root):
             series, take = max(map(self._number, self._files()), default=_Number(1, 0))
             if take and not self._may_extend(series):
                 series, take = series + 1, 0

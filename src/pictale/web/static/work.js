@@ -7,7 +7,7 @@ import { follow } from "./tasks.js";
 export function workPanel(study, refresh, signal) {
   const [positive, negative] = ["MCI,AD", "NC"].map((placeholder) => h("input", { placeholder }));
   const classes = h("div.fields", { hidden: true }, field("Positive labels", positive), field("Negative labels", negative));
-  const report = h("a.button", { href: url("report"), target: "_blank", hidden: !study.hasReport }, "Open the report");
+  const report = h("a.button", { href: url("evaluation/report.html"), target: "_blank", hidden: !study.hasReport }, "Open the report");
 
   function job(name, label, values, afterwards) {
     const [progress, trouble] = [h("div"), notice()];

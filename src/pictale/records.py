@@ -285,6 +285,10 @@ class Corpus:
     whole: tuple[Recording, ...] = ()
     """The study, where this is only a part of it. Its voices all show who the examiners are."""
 
+    def places(self, recordings: Iterable[Recording]) -> list[Clip]:
+        """What stands for recordings that may have no file, as beside a feature table."""
+        return [Clip(self.source / each.name) for each in recordings]
+
     @property
     def title(self) -> str:
         if self.source.stem.lower() == "manifest":

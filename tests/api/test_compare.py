@@ -127,3 +127,34 @@ def test_the_command_compares_the_markers_of_transcripts(tmp_path):
     done = run("compare", text_study(tmp_path / "study"), "--out", tmp_path / "out")
     assert "between MCI and NC" in done.stdout
     assert "markers of wording" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("date", "cause"),
+    [
+        (None, "row 4: date is empty"),
+        ("44000", "row 4: date '44000' is no date"),
+        ("2013-01-20", "row 4: visit 3 of p00 is dated 8.0 years before visit 2"),
+        ("2091-01-20", "is dated 70.0 years after"),
+    ],
+)
+def test_a_date_that_cannot_be_right_is_named(date, cause):
+    manifest, table = visits_study(18)
+    year = manifest["visit"].str[6:].astype(int) // 12
+    manifest = manifest.assign(visit=year + 1, date=[f"{2020 + x}-01-20" for x in year])
+    manifest.loc[4:5, "date"] = date
+    with pytest.raises(InputError, match=cause):
+        pictale.compare(manifest, table=table)
+
+
+@pytest.mark.parametrize(
+    ("names", "per"), [("M0 M12 M24", "year"), ("BL M12 M24", "year"), ("0 6 24", "visit")]
+)
+def test_change_does_not_depend_on_what_the_visits_are_called(names, per):
+    manifest, table = visits_study(18)
+    renamed = manifest.replace({f"month {12 * n}": x for n, x in enumerate(names.split())})
+    one, other = (
+        pictale.compare(x, table=table[["recording", "rate"]]).changes[-1]
+        for x in (manifest, renamed)
+    )
+    assert (other.per, other.change) == (per, pytest.approx(one.change, rel=1e-3))

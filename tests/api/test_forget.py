@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 import sounds
-from studies import read_rows, run, write_rows
+from studies import read_rows, run, visits_study, write_rows
 
 import pictale
 from pictale.errors import InputError
@@ -94,3 +94,18 @@ def test_moved_results_are_reached_by_name_and_a_wrong_id_deletes_nothing(study,
         pictale.forget(study, "zq", yes=True)
     pictale.forget(study, "zq7", yes=True, outputs=["moved"])
     assert len(list((tmp_path / "moved").glob("[!.]*.json"))) == 22
+
+
+def test_results_of_a_feature_table_are_reached_at_once_or_later(study, tmp_path):
+    manifest, table = visits_study(18, 1)
+    manifest.to_csv(study / "manifest.csv", index=False)
+    table.to_csv(study / "features.csv", index=False)
+    options = {"table": study / "features.csv", "positive": "AD", "folds": 2}
+    pictale.train(study, "model", **options)
+    pictale.predict("model", study, "predicted", table=options["table"])
+    pictale.evaluate(study, "elsewhere", cache="another", **options)
+    done = pictale.forget(study, "p02", yes=True)
+    assert [x.path.name for x in done.remaining] == ["features.csv", "model"]
+    pictale.forget(study, "P02", yes=True, outputs=["elsewhere"])
+    for folder in ("predicted", "elsewhere"):
+        assert not [x for x, content in state(tmp_path / folder).items() if b"p02" in content]

@@ -44,6 +44,7 @@ HISTORIES = {
     "NC - - NC": "Stable",
     "MCI MCI": "followed for less than 2 years, and did not convert",
     "AD AD AD": "began with AD",
+    "MCI MCI Dementia": "came to have Dementia, which --converts-to does not name",
 }
 
 
@@ -71,7 +72,7 @@ def test_conversion_labels_each_baseline_by_what_followed():
     found = pictale.evaluate(manifest, table=table, converts_to="ad", within="24 months")
     outcomes = list(HISTORIES.values())
     assert [each.label for each in found.predictions] == outcomes[:6]
-    assert found.metrics.set_aside == {outcomes[6]: 1, "began with ad": 1}
+    assert found.metrics.set_aside == {outcomes[6]: 1, "began with ad": 1, outcomes[8]: 1}
     assert not found.metrics.excluded
     assert "reached ad within 2 years" in methods(found)
     narrower = pictale.evaluate(manifest, table=table, converts_to="AD", within=2, negative="MCI")
@@ -164,3 +165,18 @@ def test_two_results_give_a_paired_difference(tmp_path):
         pictale.versus(good, turned)
     with pytest.raises(InputError, match="has no predictions"):
         pictale.versus(good, tmp_path)
+
+
+def test_a_score_of_the_studys_own_stands_in_its_first_table():
+    manifest, table = visits_study(30, 1)
+    manifest.loc[manifest["participant"] == "p00", "moca"] = -1
+    found = pictale.evaluate(manifest, table=table, score="moca", **QUICK)
+    moca = found.population["NC"].numbers["moca"]
+    assert (moca.count, round(moca.mean)) == (9, 26)
+
+
+def test_a_conversion_models_results_say_what_it_predicts(tmp_path):
+    manifest, table = followed()
+    pictale.train(manifest, tmp_path, table=table, converts_to="AD", within=2, negative="MCI")
+    (caution,) = pictale.predict(tmp_path, manifest, table=table).participants[0].cautions
+    assert "reaching AD within 2 years. The model is only for people who have MCI" in caution

@@ -38,6 +38,8 @@ def build_dataset(
     extractors = load_extractors(recipe, executor.device, table.columns if table else ())
     fetch_models(extractors, corpus.recordings)  # Not after hours of transcription.
     refuse(corpus.source, content_problems(corpus, corpus.recordings))
+    if executor.out:
+        executor.cache.note_output(executor.out, corpus.places(corpus.whole or corpus.recordings))
     depth = "words" if "words" in needs_of(recipe) else depth
     transcribed = transcribe(corpus.recordings, recipe, executor, depth, corpus.whole)
     # A picture's file goes by the language, which may only now be known.

@@ -13,7 +13,7 @@ from pictale.io.outputs import Output
 from pictale.io.results import Cell, Tabular
 from pictale.options import PathLike
 from pictale.records import Clip
-from pictale.report.erasure import erasures
+from pictale.report.erasure import erasures, rows_of
 from pictale.runtime.executor import Executor
 
 _AGAIN = {
@@ -67,11 +67,16 @@ def forget(
     """
     if (corpus := survey(Path(study), ("participant",))) is None:
         raise InputError("holds no manifest.csv, and is no known corpus", study)
-    who, store = Withdrawal.of(corpus, str(participant)), Executor.of({"cache": cache}).cache
-    sources = [*filter(None, (x.source for x in who.rows)), *map(Clip, who.files)]
     given = [Path(x).resolve() for x in ([outputs] if isinstance(outputs, str | Path) else outputs)]
     if strange := [folder for folder in given if not Output.written(folder)]:
         raise InputError("holds no results of pictale", strange[0])
+    gone = [x for folder in given for x in rows_of(folder, str(participant))]
+    who, store = Withdrawal.of(corpus, str(participant), gone), Executor.of({"cache": cache}).cache
+    sources = [
+        *filter(None, (x.source for x in who.rows)),
+        *map(Clip, who.files),
+        *corpus.places(who.rows),
+    ]
     folders = dict.fromkeys([*given, *store.outputs_of(sources), *Output.folders_under(who.folder)])
     written = {
         (folder, x): names for folder in folders for x, names in Output.written(folder).items()
@@ -81,9 +86,10 @@ def forget(
         store.files_of(sources),
         corpus.layout == "manifest" and not why_read_only(corpus.source),
     )
+    is_listed = any(each.row for each in who.rows) or corpus.layout != "manifest"
     rows = Trace(corpus.source, f"their {counted(len(who.rows), 'row')}")
     removed = [
-        *[rows] * is_editable,
+        *[rows] * (is_editable and is_listed),
         *(Trace(path, "the file") for path in who.files),
         *(
             Trace(folder / x, "the file" if rest is None else "their rows")
@@ -100,7 +106,8 @@ def forget(
         *(folder / x for (folder, _), names in written.items() for x in names),
     }
     remaining = [
-        *[replace(rows, what=f"cannot be edited safely: delete {rows.what}")] * (not is_editable),
+        *[replace(rows, what=f"cannot be edited safely: delete {rows.what}")]
+        * (is_listed and not is_editable),
         *(Trace(path, "holds someone else too: cut them out of it") for path in who.shared),
         *(Trace(path, "bears or holds their id: look at it") for path in who.traces(handled)),
         *(Trace(folder, _AGAIN[command]) for folder, command in written if command in _AGAIN),
@@ -114,7 +121,9 @@ def forget(
                 path.unlink(missing_ok=True)
             for path in who.files:
                 delete(path, who.folder)
-            if is_editable:  # Last, so that a run that was broken off can be repeated.
+            if (
+                is_editable and is_listed
+            ):  # Last, so that a run that was broken off can be repeated.
                 with editing(corpus.source) as draft:
                     draft.remove({x.row for x in Withdrawal.of(draft.corpus, who.person).rows})
         except OSError as error:

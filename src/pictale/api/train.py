@@ -60,7 +60,13 @@ def train(corpus: TableLike, out: PathLike, **given: Unpack[Options]) -> Trainin
     profile = TrainingProfile.of(dataset.recordings, predictions.targets, markers, cohort.layout)
     versions = {name: each.version for name, each in dataset.features.active.items()}
     model = Model(
-        detector, cohort.classes, profile, versions, provenance.is_synthetic, cohort.score
+        detector,
+        cohort.classes,
+        profile,
+        versions,
+        provenance.is_synthetic,
+        cohort.score,
+        cohort.conversion.scope if cohort.conversion else "",
     )
     output.publish({CARD: model_card(evaluation)} | model_files(model))
     return Training(output.folder, evaluation, manifest=evaluation.manifest)

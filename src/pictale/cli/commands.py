@@ -190,6 +190,8 @@ def versus(
     print(f"{capitalised(result.gist)}.")
     if result.unshared:
         print(f"Participants in only one of the two, who were left out: {result.unshared}")
+    if result.unshared_visits:
+        print(f"Visits in only one of the two, which were left out: {result.unshared_visits}")
 
 
 @takes(Options, without=("table",))

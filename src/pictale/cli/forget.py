@@ -34,7 +34,10 @@ def forget(
         sep="\n",
     )
     print("This is left to you:", *(f"  {x.path} {x.what}" for x in plan.remaining), sep="\n")
-    print("  Backups, other caches, and results or models that were moved or sent on.")
+    print(
+        "  Backups, other caches, feature tables outside the study, and results or models that "
+        "were moved or sent on."
+    )
     if not (yes or (sys.stdin.isatty() and typer.confirm("Delete it?"))):
         print("Nothing was deleted. To delete it, run this again with --yes.")
         return

@@ -96,7 +96,7 @@ def load_groups(
         )
     chosen = (found or labels)[0]
     reasons = {
-        x.name: "no label" if x.participant else "no participant"
+        x.name: "no label at the first visit" if x.participant else "no participant"
         for x in corpus.recordings
         if not groups.get(x.person)
     }

@@ -1,10 +1,10 @@
 """Conversion: labels each person's first recorded visit by the diagnosis that they got later."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
-from pictale.corpora.classes import Classes
+from pictale.corpora.classes import Classes, is_control
 from pictale.corpora.timeline import timeline
 from pictale.errors import InputError, some
 from pictale.io.cells import fold, fold_value
@@ -48,12 +48,26 @@ class Conversion:
             f"{self.within:.3g} {'visit' if self.in_visits else 'year'}{'s' * (self.within != 1)}"
         )
 
+    @property
+    def scope(self) -> str:
+        who = f"who have {' or '.join(self.starts)}" if self.starts else "who do not have it yet"
+        return f"{CLASSES.positive_name} means reaching {self}. The model is only for people {who}."
+
     def has_it(self, label: str) -> bool:
         """Someone with dementia has passed through MCI, whether or not a visit caught it."""
         wanted, own = set(map(fold_value, self.labels)), fold_value(label)
         return own in wanted or any(
             _STAGES.get(own, 0) > _STAGES[x] for x in wanted & _STAGES.keys()
         )
+
+    def is_other(self, label: str, is_a_baseline: bool) -> bool:
+        """Whether it may be the diagnosis under another name, or one that competes with it."""
+        own = fold_value(label)
+        if self.has_it(label) or is_control(label) or own in map(fold_value, self.starts):
+            return False
+        if own in _STAGES and (wanted := set(map(fold_value, self.labels)) & _STAGES.keys()):
+            return _STAGES[own] >= min(map(_STAGES.__getitem__, wanted))
+        return not is_a_baseline and own not in _STAGES
 
 
 def by_outcome(corpus: Corpus, conversion: Conversion) -> tuple[Corpus, list[Exclusion]]:
@@ -81,11 +95,16 @@ def by_outcome(corpus: Corpus, conversion: Conversion) -> tuple[Corpus, list[Exc
         {},
         {x.name: "no participant" for x in corpus.recordings if not x.participant},
     )
-    for own in grouped(rows, lambda each: each.person).values():
+    people = grouped(sorted(rows, key=times.time), lambda each: each.person).values()
+    usual = {own[0].label for own in people}
+    others = {x for x in labels.values() if conversion.is_other(x, x in usual)}
+    for own in people:
         if not (recorded := [each for each in own if each.name]):
             continue
         start = min(map(times.time, recorded))
-        outcome = _outcome([(times.time(x) - start, x.label) for x in own if x.label], conversion)
+        outcome = _outcome(
+            [(times.time(x) - start, x.label) for x in own if x.label], conversion, others
+        )
         for each in recorded:
             if times.time(each) > start:
                 reasons[each.name] = "not the first visit"
@@ -104,17 +123,25 @@ def by_outcome(corpus: Corpus, conversion: Conversion) -> tuple[Corpus, list[Exc
     return relabelled, [Exclusion(*pair) for pair in reasons.items()]
 
 
-def _outcome(history: Sequence[tuple[float, str]], conversion: Conversion) -> str:
+def _outcome(
+    history: Sequence[tuple[float, str]], conversion: Conversion, others: Container[str]
+) -> str:
     """From each diagnosis and its time since the baseline: a class, or why there is none."""
     slack, wanted = 0 if conversion.in_visits else _SLACK, "/".join(conversion.labels)
     if any(time <= 0 and conversion.has_it(label) for time, label in history):
         return f"began with {wanted}"
     if (first := next((label for time, label in history if time == 0), None)) is None:
         return "no label"
-    if conversion.starts and fold_value(first) not in map(fold_value, conversion.starts):
+    if first in others or (
+        conversion.starts and fold_value(first) not in map(fold_value, conversion.starts)
+    ):
         return f"began as {first}"
     if any(time <= conversion.within + slack and conversion.has_it(x) for time, x in history):
         return CLASSES.positive_name
+    if other := next(
+        (x for time, x in history if x in others and time <= conversion.within + slack), None
+    ):
+        return f"came to have {other}, which --converts-to does not name"
     if max(time for time, _ in history) >= conversion.within - slack:
         return CLASSES.negative_name
     return f"followed for less than {conversion.time}, and did not convert"

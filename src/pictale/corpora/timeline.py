@@ -3,22 +3,26 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
-from pictale.corpora.visits import is_visit, visit_order, years
+from pictale.corpora.visits import days, is_visit, visit_order, years
 from pictale.errors import InputError
 from pictale.io.cells import words_in
 from pictale.records import Recording, grouped
 
 _VISIT = "(visit|assessment|test|testing|exam|recording|session)"
 _DATE = re.compile(f"({_VISIT} ?)?date( of {_VISIT})?|日期")
+_LONGEST_GAP = 40
+"""Years between two visits."""
+_Visit = tuple[str, str | None]
 
 
 @dataclass(frozen=True)
 class Timeline:
     counts: Mapping[str | None, float]
     """By what the visit is called."""
-    years: Mapping[tuple[str, str | None], float]
+    years: Mapping[_Visit, float]
     """By person and visit. Empty if the study does not tell."""
 
     @property
@@ -41,28 +45,44 @@ def timeline(recordings: Sequence[Recording]) -> Timeline:
             raise InputError(f"{each.origin}: visit '{each.visit}' is neither a number nor a date")
     people = grouped(recordings, lambda each: each.person).values()
     returning = [own for own in people if len({each.visit for each in own}) > 1]
-    names = sorted({x for each in recordings for x in each.details if _DATE.fullmatch(words_in(x))})
-    columns: list[dict[tuple[str, str | None], str]] = [
-        {(x.person, x.visit): x.visit for x in recordings if x.visit}
-    ]
-    columns += [
-        {(x.person, x.visit): x.details[name] for x in recordings if name in x.details}
-        for name in names
-    ]
     try:
         order = visit_order([{each.visit for each in own if each.visit} for own in people])
-        needed = {(x.person, x.visit) for own in returning for x in own}
-        whole = (cells for cells in columns if needed and needed <= cells.keys())
-        timed = ((cells, years({cells[x] for x in needed})) for cells in whole)
-        cells, found = next((pair for pair in timed if pair[1]), ({}, {}))
+        found = _years([each for own in returning for each in own])
     except ValueError as error:
         raise InputError(f"{recordings[0].origin.rpartition(',')[0]}: {error}") from None
+    for own in returning if found else ():
+        _require_possible(sorted(own, key=lambda x: order.get(x.visit or "", 0)), found)
     ranks = {number: rank for rank, number in enumerate(sorted(set(order.values())))}
-    is_counted = all(0 <= number < 1000 for number in ranks)
-    counts: dict[str | None, float] = {
-        visit: number if is_counted else ranks[number] for visit, number in order.items()
-    }
-    keys = {(each.person, each.visit) for each in recordings if found}
-    return Timeline(
-        {None: 0.0, **counts}, {x: found[cells[x]] if x in needed else 0.0 for x in keys}
-    )
+    counts: dict[str | None, float] = {visit: ranks[number] for visit, number in order.items()}
+    everyone = {(each.person, each.visit): 0.0 for each in recordings if found}
+    return Timeline({None: 0.0, **counts}, everyone | found)
+
+
+def _years(rows: Sequence[Recording]) -> dict[_Visit, float]:
+    own = {(x.person, x.visit): x.visit or "" for x in rows}
+    if found := years(set(own.values())):
+        return {visit: found[cell] for visit, cell in own.items()}
+    names = sorted({x for each in rows for x in each.details if _DATE.fullmatch(words_in(x))})
+    faults = []
+    for name in names:
+        cells = {(x.person, x.visit): x.details[name] for x in rows if name in x.details}
+        if len(cells) == len(own) and (found := years(set(cells.values()))):
+            return {visit: found[cell] for visit, cell in cells.items()}
+        for each in rows:
+            if not days([cell := cells.get((each.person, each.visit), "")]):
+                fault = f"'{cell}' is no date" if cell else "is empty"
+                faults.append(f"{each.origin}: {name} {fault}")
+    if faults:
+        raise InputError(f"{faults[0]}: write it as 2024-01-31, or remove that column")
+    return {}
+
+
+def _require_possible(in_order: Sequence[Recording], found: Mapping[_Visit, float]) -> None:
+    for before, after in pairwise(in_order):
+        gap = found[after.person, after.visit] - found[before.person, before.visit]
+        if not 0 <= gap <= _LONGEST_GAP:
+            raise InputError(
+                f"{after.origin}: visit {after.visit} of {after.person} is dated {abs(gap):.1f} "
+                f"years {'after' if gap > 0 else 'before'} visit {before.visit}, in "
+                f"{before.origin}: correct one of the dates"
+            )

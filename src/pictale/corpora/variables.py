@@ -7,12 +7,14 @@ import numpy as np
 
 from pictale.corpora.columns import column_kinds, numbers_in
 from pictale.corpora.headers import column_named, usual_for
-from pictale.corpora.outliers import are_codes, wildness
+from pictale.corpora.outliers import MISSING_CODES, are_codes, wildness
 from pictale.errors import InputError, some
 from pictale.io.cells import words_in
 from pictale.records import Corpus, Problem, Recording
 
 _NUMBERS, _GROUPS = ("age", "education", "mmse"), ("sex", "language", "picture")
+_APART = 3.0
+"""Standard deviations."""
 
 
 def variable_named(corpus: Corpus, header: str, option: str) -> str:
@@ -27,6 +29,8 @@ def variable_named(corpus: Corpus, header: str, option: str) -> str:
         *(x for x in known if words_in(x) == words_in(header)),
         *usual_for(header),
     )
+    if (own := column_named(corpus, header)) in ("label", "participant", "visit"):
+        raise InputError(f"{option} cannot be {header}, since that is the study's {own} column")
     if (name := next((x for x in spellings if x in known), None)) is None:
         raise InputError(
             f"{option} names {header}, but {corpus.title} gives no one's {header}. It has "
@@ -90,8 +94,11 @@ def _holds_groups(recordings: Sequence[Recording], name: str) -> bool:
 
 
 def _numbers(recordings: Sequence[Recording], name: str) -> list[float | None]:
-    if name in _NUMBERS:
+    if name in _NUMBERS or not recordings:
         return [getattr(each, name) for each in recordings]
     column = np.array(numbers_in(recordings, name), float)[:, None]
-    is_code = are_codes(column, wildness(column))
+    distances, is_listed = wildness(column), np.isin(column, MISSING_CODES)
+    is_code = are_codes(column, distances)
+    if not (column[~is_listed] < 0).any():  # On such a scale, -1 need not lie far out.
+        is_code |= is_listed & (column < 0) & (distances > _APART)
     return [None if np.isnan(x) else x for x in np.where(is_code, np.nan, column)[:, 0].tolist()]

@@ -17,6 +17,7 @@ _NAMED = {
 }
 """Visits that stand before or after all that have a number."""
 _DAYS = {"day": 1.0, "week": 7.0, "month": 365.25 / 12, "year": 365.25}
+_SHORT = {"m": "month", "mo": "month", "y": "year", "yr": "year", "wk": "week"}
 _ARM = re.compile(r"[ _(]+arm[ _]?\d+(?::.*)?\)?$")
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)?")
 _DATE = re.compile(r"(.*?)(?:[ t](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?(?:z| ?[-+][\d:]+)?)?")
@@ -106,7 +107,7 @@ def _as_numbers(visits: Collection[str]) -> dict[str, float]:
 def _counted(visit: str) -> tuple[str | None, float]:
     """What a visit counts, if anything, and its number: `month 12` and `12 month follow-up`."""
     numbers = [float(each.replace(",", ".")) for each in _NUMBER.findall(visit)]
-    words = re.findall(r"[^\W\d]+", visit)
+    words = [_SHORT.get(word, word) for word in re.findall(r"[^\W\d]+", visit)]
     if len(numbers) > 1 and words[:1] != ["visit"]:
         raise ValueError(visit)
     if not numbers:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pictale import audio
 from pictale.corpora.files import Locator, children, files_under, unfinished_mark
+from pictale.corpora.headers import KNOWN
 from pictale.errors import InputError, some
 from pictale.io import transcripts
 from pictale.io.cells import fold_value
@@ -28,13 +29,14 @@ class Withdrawal:
     rows: Sequence[Recording]
 
     @staticmethod
-    def of(corpus: Corpus, participant: str) -> "Withdrawal":
+    def of(corpus: Corpus, participant: str, gone: Sequence[Recording] = ()) -> "Withdrawal":
+        """If the study has lost them already, they are known by what is `gone` from it."""
         everyone = (*corpus.recordings, *corpus.unrecorded)
         own = [
             x
             for x in everyone
             if x.participant and fold_value(x.participant) == fold_value(participant)
-        ]
+        ] or gone
         if not own:
             people = sorted({each.participant for each in everyone if each.participant})
             raise InputError(
@@ -86,7 +88,7 @@ class Withdrawal:
                 continue
             cells: set[str] = set()
             with suppress(InputError):
-                rows = read_sheet(path, ()).rows if path.suffix.lower() in _TABLES else ()
+                rows = read_sheet(path, KNOWN).rows if path.suffix.lower() in _TABLES else ()
                 cells = {fold_value(cell) for row in rows for cell in row.cells.values()}
             if word.search(path.relative_to(self.folder).as_posix()) or cells & wanted:
                 yield path

@@ -92,6 +92,8 @@ class Versus(Tabular):
     participants: int
     unshared: int
     """Participants who are in only one of the two, and are left out."""
+    unshared_visits: int
+    """The others' visits that are in only one, and are left out too."""
 
     @property
     def gist(self) -> str:
@@ -141,6 +143,7 @@ def paired(first: Result, second: Result) -> Versus:
         {name: bootstrap.score(draws[0][name] - draws[1][name], -1, 1) for name in SCORES},
         len(people),
         len(everyone) - len(people),
+        sum(person in people for person, _ in one.keys() ^ other.keys()),
     )
 
 

@@ -228,6 +228,7 @@ def _with_verdict(
     cautions = [why for each in usable.values() for why in model.profile.cautions(each)]
     silent = np.array(experts)[np.isnan(predictions.alone[rows]).all(axis=0)]
     cautions += [*(f"The {name} expert had no input." for name in silent), *model.changes]
+    cautions += filter(None, [model.scope])
     log_odds = predictions.log_odds[rows].mean()
     shares = zip((*experts, JOINT), predictions.evidence[rows].T, strict=True)
     ranges = model.profile.control_markers.get(usable[rows[0]].language or "", {})

@@ -46,6 +46,8 @@ class Model:
     is_synthetic: bool
     score: str
     """The column that it estimates."""
+    scope: str = ""
+    """For a model of conversion, what its classes mean and whom it is for."""
 
     @property
     def changes(self) -> list[str]:
@@ -72,6 +74,7 @@ class _Index:
     preprocessor: Preprocessor
     regression: Regression | None
     score: str = "mmse"
+    scope: str = ""
 
 
 _ADAPTER = TypeAdapter(_Index)
@@ -92,6 +95,7 @@ def model_files(model: Model) -> dict[str, bytes]:
         detector.preprocessor,
         detector.regression,
         model.score,
+        model.scope,
     )
     weights = torch.nn.ModuleList(detector.members).state_dict()
     tensors = safetensors.torch.save({name: x.cpu().contiguous() for name, x in weights.items()})
@@ -132,7 +136,13 @@ def load_model(
     decision = index.decision if prevalence is None else index.decision.assuming(prevalence)
     detector = Detector(recipe, index.preprocessor, members, decision, index.regression)
     return Model(
-        detector, index.classes, index.profile, index.extractors, index.is_synthetic, index.score
+        detector,
+        index.classes,
+        index.profile,
+        index.extractors,
+        index.is_synthetic,
+        index.score,
+        index.scope,
     )
 
 

@@ -180,6 +180,8 @@ def _methods(comparison: Comparison) -> Iterator[str]:
         )
     if comparison.pictures:
         yield "Agreement across pictures is ICC(3,1)."
+    if (comparison.retest or comparison.pictures) and sample.picture.any():
+        yield "Each picture's mean was subtracted before any ICC was computed."
     yield (
         "The false discovery rate was held at 5% within each kind of test (Benjamini and Hochberg)."
     )

@@ -4,9 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from pictale.io.cells import fold_value
 from pictale.io.files import file_name
+from pictale.io.outputs import Output
+from pictale.records import Recording
 
 
 def erasures(
@@ -37,6 +41,23 @@ def erasures(
     if "metrics.json" in written and "tables/excluded.csv" in changes:
         changes["metrics.json"] = None
     return changes
+
+
+def rows_of(folder: Path, person: str) -> list[Recording]:
+    """What the tables of some results call a person and their recordings."""
+    found = []
+    for name in (x for own in Output.written(folder).values() for x in own if x.endswith(".csv")):
+        with (
+            suppress(OSError),
+            (folder / name).open(encoding="utf-8-sig", errors="replace", newline="") as file,
+        ):
+            for row in csv.DictReader(file):
+                who, recording = (
+                    (row.get(x) or "").removeprefix("'") for x in ("participant", "recording")
+                )
+                if who and fold_value(who) == fold_value(person):
+                    found.append(Recording(recording, participant=who))
+    return found
 
 
 def _without(

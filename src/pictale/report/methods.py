@@ -52,8 +52,7 @@ def _data(evaluation: Evaluation) -> Iterator[str]:
     if conversion := evaluation.conversion:
         yield (
             "Participants who began without the diagnosis counted as converted if they reached "
-            f"{conversion}, "
-            "and as stable if they were followed for that long and did not."
+            f"{conversion}, and as stable if they were followed for that long and did not."
         )
     yield from selection(evaluation.metrics.set_aside, len(evaluation.metrics.excluded))
     if training:

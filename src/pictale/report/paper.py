@@ -9,6 +9,7 @@ from pictale.report.table import ReportTable
 from pictale.report.wording import UNKNOWN, capitalised
 
 _SYNTHETIC = "Synthetic data."
+_SYMBOLS = "le ge ne approx alpha beta varepsilon lambda mu"
 _IN_LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -17,7 +18,7 @@ _IN_LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "[": "{[}",
     "−": "$-$",
-    "λ": r"$\lambda$",
+    **{sign: f"$\\{name}$" for sign, name in zip("≤≥≠≈αβελμ", _SYMBOLS.split(), strict=True)},
     UNKNOWN: "--",
 }
 _PIECE = re.compile(r"[^\s._/]*[._/](?=[^\W\d])|[^\s]{1,14}")

@@ -228,11 +228,17 @@ def _leak(metrics: Metrics) -> Iterator[str]:
 
 def _estimates(metrics: Metrics) -> Iterator[str]:
     if score := metrics.score:
-        verdict = "better" if score.rmse_change.high < 0 else "not clearly better"
+        change = score.rmse_change
+        verdict = (
+            "better"
+            if change.high < 0
+            else "not clearly better"
+            if change.value < 0
+            else "no better"
+        )
         yield (
             f"Its {column_name(score.name)} estimates have an RMSE of {scored(score.rmse)}, "
-            f"{verdict} than the "
-            f"{number(score.baseline_rmse.value)} of guessing the mean."
+            f"{verdict} than the {number(score.baseline_rmse.value)} of guessing the mean."
         )
 
 

@@ -18,6 +18,7 @@ _SEXES = {"F": "Female", "M": "Male"}
 _NAMES = {
     "mmse": "MMSE",
     "moca": "MoCA",
+    **{name: name.upper() for name in ("bmi", "cdr", "gds", "faq", "npi", "ace", "apoe", "iq")},
     "background": "background sound",
     "duration": "recording length",
     "signal_to_noise": "the signal-to-noise ratio",

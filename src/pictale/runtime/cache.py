@@ -89,7 +89,7 @@ class Cache:
         return self._entry(step, key).exists()
 
     def note_output(self, folder: Path, owners: Iterable[Clip]) -> None:
-        """Remembers where results of these recordings go."""
+        """Remembers where results of these recordings go, by their places alone."""
         path = self._list(_OUTPUTS, fingerprint(str(folder)))
         known = set(_lines(path))
         lines = [json.dumps(str(folder)), *(marks_of(each)[0] for each in owners)]

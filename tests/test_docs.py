@@ -55,7 +55,7 @@ def test_the_tutorials_commands_run(tmp_path, monkeypatch):
         for visit, picture in ((1, 1), (1, 2), (2, 1)):
             sounds.write(
                 Path(f"recordings/p{person.number:02}_v{visit}_{picture}.wav"),
-                person.sound(2 * visit + picture, 3),
+                person.sound(2 * visit + picture - 3, 3),
             )
     labels = ("NC", "MCI")
     rows = [

@@ -134,7 +134,7 @@ def test_acoustic_measures_need_no_whisper(tmp_path):
     file, cache = mockups.DEMO / "audio" / "en01-1.ogg", tmp_path / "cache"
     result = pictale.features(file, asr="a model that is never fetched", cache=cache)
     assert len(result.table.rows["en01-1"]) == 727
-    assert {step.name for step in cache.iterdir()} == {"sound", "voices", "features"}
+    assert {step.name for step in cache.iterdir()} == {"sound", "voices", "features", "owners"}
 
 
 def test_the_same_words_with_audio_that_was_encoded_again_are_not_new(tmp_path):

@@ -1,6 +1,7 @@
 """The files that the docs call safe to send name no person and no path."""
 
 import shutil
+import zipfile
 
 import pytest
 from studies import SMALL, SMALL_TEXT_ENCODER, read_rows, text_study, write_rows
@@ -45,7 +46,8 @@ def test_pages_cards_tables_and_figures_name_no_one(results):
     safe = [x for x in files if x.name not in {*NAMED, "recipe.toml"}]
     assert {"report.html", "ablation.html", "subgroups.csv"} <= {path.name for path in safe}
     for path in (*safe, results / "model/model-card.md"):
-        text = path.read_text(encoding="utf-8")
+        source = zipfile.Path(path, "word/document.xml") if path.suffix == ".docx" else path
+        text = source.read_text(encoding="utf-8")
         assert [secret for secret in SECRETS if secret in text] == [], path.name
 
 

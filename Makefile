@@ -22,11 +22,14 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The tests of the pages need Chromium. Without it they skip, except in CI, where they fail.
+# The tests of the pages need Chromium and Firefox. Without them they skip, except in CI, where they fail.
 browser:
 	@[ -n "$$PICTALE_BROWSER" ] || command -v chromium >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes chromium; } \
 		|| echo "Install Chromium, or name it in PICTALE_BROWSER, to test the pages too."
+	@command -v firefox-esr >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes --no-install-recommends firefox-esr; } \
+		|| echo "Install firefox-esr to test the study page in it too."
 
 # The tests of syntax need spaCy's English and Chinese pipelines, which pip's index does not hold.
 # They come from conda-forge where there is micromamba, and otherwise from spaCy's own releases.

@@ -63,6 +63,7 @@ def result(tab: Page, scratch: Path, model: Path, seconds: int) -> None:
     with served(study, model=model, cache=scratch / "page-cache") as (address, _):
         tab.goto(f"{address}#setup")
         tab.get_by_label("Participant", exact=True).fill("p1")
+        tab.get_by_label("Examiner").fill("e1")
         tab.get_by_label("has consented").check()
         for number, onwards in enumerate(["Begin the visit", "Next picture", "Next picture"]):
             speak(scratch / "microphone.wav", number)
@@ -72,7 +73,9 @@ def result(tab: Page, scratch: Path, model: Path, seconds: int) -> None:
             tab.get_by_role("button", name="I have finished").click()
         began = time.perf_counter()
         tab.get_by_role("button", name="Finish", exact=True).click()
-        tab.get_by_role("link", name="Show the result").click()
+        tab.get_by_role("heading", name="the last picture").wait_for()
+        tab.locator(".hold").click(delay=1600)
+        tab.get_by_role("button", name="Show the result").click()
         tab.frame_locator("iframe").get_by_text("From 3 recordings").wait_for()
         page = time.perf_counter() - began
     began = time.perf_counter()

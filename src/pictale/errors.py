@@ -21,10 +21,6 @@ class InputError(PictaleError):
     """A wrong call, or an input that stops the whole job."""
 
 
-class ClassesError(InputError):
-    """The user has to say which labels to compare."""
-
-
 class ModelUnavailableError(InputError):
     """The `subject` is a pretrained model that cannot be downloaded, or is not whole."""
 

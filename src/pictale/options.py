@@ -97,6 +97,8 @@ class Options(MeasureOptions, total=False):
     seed: Annotated[int | None, _model("N", "The same seed gives the same result.", "seed")]
 
 
+TRAINING_OPTIONS = ("recipe", "experts", "folds", "repeats", "epochs", "sensitivity", "score")
+"""Those that mean nothing to a saved model."""
 DECLARED: dict[str, tuple[Any, Help]] = {
     name: get_args(hint) for name, hint in Options.__annotations__.items() if get_args(hint)
 }

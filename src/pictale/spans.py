@@ -29,6 +29,20 @@ class Flag:
     end: float
 
 
+FLAG_ADVICE = {
+    "unclear_speakers": "The voices could not be told apart. Listen for the examiner.",
+    "possible_interviewer": "This may be the examiner. Listen for who speaks.",
+    "recurring_voice": "This sounds like an examiner. Listen for whether the participant speaks.",
+    "transcript_mismatch": "The words do not seem to fit the sound. Listen for whether they do.",
+    "dropout": "The recorder lost sound here. Listen for a word that is cut off.",
+    "other_language": (
+        "This seems to be another language. Listen for whether it is written as said."
+    ),
+    "missed_speech": "There is a voice here, but no words. Listen for any that are missing.",
+    "repetition": "A phrase comes many times. Listen for how often it was said.",
+    "invented_words": "Words that matched no sound were dropped. Listen for any that were said.",
+}
+"""By kind of flag."""
 Spans = tuple[Span, ...]
 Timed = TypeVar("Timed", Span, Flag)
 

@@ -28,8 +28,9 @@ SAID = [
 class Client:
     """Calls a page's server as its scripts do."""
 
-    def __init__(self, address):
-        self.address, self.parts = address, urlsplit(address)
+    def __init__(self, page):
+        self.page, self.address = page, getattr(page, "address", page)
+        self.parts = urlsplit(self.address)
 
     def raw(self, method, path, body=None, headers=None):
         with closing(http.client.HTTPConnection(self.parts.netloc, timeout=60)) as connection:
@@ -73,7 +74,7 @@ def serve():
 
         def start(study, **options):
             page = pictale.serve(study, **{"asr": ASR, "jobs": 1, **options})
-            return Client(pages.enter_context(page).address)
+            return Client(pages.enter_context(page))
 
         yield start
 
@@ -159,4 +160,9 @@ def tab(browser):
     yield context.new_page()
     context.close()
     assert not faults
-    assert fetched == {"127.0.0.1"}
+    assert fetched - {None} == {"127.0.0.1"}  # Sound is played from a blob, which has no host.
+
+
+@pytest.fixture
+def say(microphone_file):
+    return lambda samples: sounds.write(microphone_file, samples)

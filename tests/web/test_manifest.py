@@ -141,3 +141,20 @@ def test_details_put_loose_files_into_one_visit_under_the_clinics_headers(serve,
     assert (
         tmp_path / "manifest.csv"
     ).read_text() == "path,Subject ID,Gender\n1.wav,a,F\n2.wav,a,F\n"
+
+
+@pytest.mark.parametrize(
+    ("now", "is_new", "cause"),
+    [("MIC", False, "has no diagnosis 'MIC'"), ("27", True, "is a number")],
+)
+def test_a_slip_is_no_diagnosis(serve, study, now, is_new, cause):
+    client, change = serve(study), {"was": "MCI", "now": now, "is_new": is_new}
+    assert cause in client.refusal(
+        "PATCH", f"recordings/{client.recordings()[0]}/details", {"label": change}
+    )
+
+
+def test_findings_name_the_visit_and_not_the_row(serve, study):
+    (study / "NC-bert.wav").unlink()
+    lines = [f"{x['where']}: {x['message']}" for x in serve(study).ok("GET", "findings")]
+    assert "bert, picture cookie: NC-bert.wav does not exist" in lines

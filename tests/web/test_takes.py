@@ -1,3 +1,4 @@
+import datetime
 import shutil
 import subprocess
 import sys
@@ -53,10 +54,10 @@ def test_a_retake_keeps_the_earlier_take_and_its_correction(serve, tmp_path, row
 
     second = stream(client, "b")
     assert rows(tmp_path) == [corrected], "an unfinished retake displaces nothing"
-    assert second in client.ok("GET", "visit", **WHO)[0]["unfinished"]
+    assert second in client.ok("GET", "visit", **WHO)["steps"][0]["unfinished"]
     client.ok("PUT", "visit/take", name=second, **SLOT)
     assert [(x["path"], x["transcript"]) for x in rows(tmp_path)] == [(f"audio/007/{second}", "")]
-    assert client.ok("GET", "visit", **WHO)[0]["takes"] == [first, second]
+    assert client.ok("GET", "visit", **WHO)["steps"][0]["takes"] == [first, second]
     client.ok("PUT", "visit/take", name=first, **SLOT)
     assert rows(tmp_path) == [corrected]
 
@@ -67,14 +68,22 @@ def test_a_retake_is_saved_while_the_manifest_cannot_be_read(serve, tmp_path):
     manifest.write_bytes(b"")
     second = stream(client, "b")
     manifest.write_bytes(content)
-    assert client.ok("GET", "visit", **WHO)[0]["takes"] == [first, second]
+    assert client.ok("GET", "visit", **WHO)["steps"][0]["takes"] == [first, second]
 
 
-def test_a_piece_after_a_gap_is_refused(serve, tmp_path):
+def test_a_piece_after_a_gap_is_kept_as_a_take_of_its_own(serve, tmp_path):
     client = serve(tmp_path)
-    stream(client, "a")
-    query = {"token": "a", "rate": sounds.RATE, "offset": 2 * TONE.nbytes, **SLOT}
-    assert "missing" in client.refusal("PUT", "visit/stream", TONE.tobytes(), **query)
+    names = [stream(client, "a", n * TONE.nbytes) for n in (0, 2, 3)]
+    assert [audio.probe(tmp_path / "audio/007" / x).seconds for x in names] == [1, 2, 2]
+
+
+def test_a_take_goes_on_with_a_microphone_of_another_rate(serve, tmp_path):
+    client = serve(tmp_path)
+    query = {"token": "b", "rate": 2 * sounds.RATE, "offset": 0, "after": stream(client, "a")}
+    client.ok("PUT", "visit/stream", TONE.tobytes(), **query, **SLOT)
+    samples = audio.decode(read_corpus(tmp_path).recordings[0].audio.path)
+    assert len(samples) == 1.5 * len(TONE)
+    np.testing.assert_allclose(samples[100 : len(TONE) - 100], TONE[100:-100], atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +111,7 @@ def test_a_bad_upload_leaves_nothing_behind(serve, study, monkeypatch, name, con
         ({"participant": "NA"}, "would read as an empty cell"),
         ({"participant": "p" * 41}, "at most 40"),
         ({"visit": "soon"}, "neither a number nor a date"),
-        ({"participant": "anna", "visit": "2"}, "has no visit, though other rows of anna do"),
+        ({"participant": "anna", "visit": "2"}, "needs a number or a date of its own"),
     ],
 )
 def test_a_visit_that_could_not_be_saved_is_refused_before_it_begins(serve, study, change, reason):
@@ -127,7 +136,10 @@ def test_the_studys_own_pictures_are_used_and_its_rows_are_kept(serve, study, ro
     for name in ("en-cat.png", "zh-market.png", "picnic.png"):
         shutil.copy(DEMO_STUDY / "pictures" / "en-1.png", study / "pictures" / name)
     client, anna = serve(study), WHO | {"participant": "Anna", "visit": ""}
-    assert [step["picture"] for step in client.ok("GET", "visit", **anna)] == ["cat", "picnic"]
+    assert [step["picture"] for step in client.ok("GET", "visit", **anna)["steps"]] == [
+        "cat",
+        "picnic",
+    ]
     stream(client, "a", slot=anna | {"picture": "cat"})
     assert (rows(study)[-1]["label"], rows(study)[-1]["image"]) == ("MCI", "pictures/en-cat.png")
 
@@ -141,9 +153,63 @@ def test_takes_recorded_under_a_wrong_code_are_not_offered_to_its_owner(serve, t
     spare = stream(client, "a spare take, never chosen")
     (key,) = client.recordings()
     client.ok("PATCH", f"recordings/{key}/details", {"participant": {"was": "007", "now": "008"}})
-    assert client.ok("GET", "visit", **WHO)[0]["takes"] == []
+    assert client.ok("GET", "visit", **WHO)["steps"][0]["takes"] == []
     own = stream(client, "b")
     again = stream(client, "c")
-    assert client.ok("GET", "visit", **WHO)[0]["takes"] == [own, again]
+    assert client.ok("GET", "visit", **WHO)["steps"][0]["takes"] == [own, again]
     for method in ("GET", "PUT"):
         assert "no take called" in client.refusal(method, "visit/take", name=spare, **SLOT)
+
+
+def test_a_visit_whose_id_was_mended_can_be_finished_and_retaken(serve, tmp_path, rows):
+    client, mended = serve(tmp_path), WHO | {"participant": "008", "visit": "01"}
+    first = stream(client, "a")
+    (key,) = client.recordings()
+    client.ok("PATCH", f"recordings/{key}/details", {"participant": {"was": "007", "now": "008"}})
+    assert client.ok("GET", "visit", **mended)["steps"][0]["broken_off"] == first
+    second = stream(client, "b", slot=SLOT | mended)
+    client.ok("PUT", "visit/take", name=second, **SLOT | mended)
+    assert client.ok("GET", "visit", **mended)["steps"][0]["takes"] == [first, second]
+    assert client.ok("GET", "visit", **WHO)["steps"][0]["takes"] == []
+    assert [(x["participant"], x["visit"]) for x in rows(tmp_path)] == [("008", "1")]
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "following"),
+    [
+        (["V09"], [], "V10"),
+        (["baseline"], ["baseline", "month 6", "month 12"], "month 6"),
+        (["month 6"], [], ""),
+        (["3 May 2024"], [], datetime.date.today().isoformat()),
+        ([], ["2", "1"], "1"),
+    ],
+)
+def test_the_next_visit_is_named_as_the_study_names_them(serve, tmp_path, own, others, following):
+    lines = [f"{who}{x},{who},{x}" for who, visits in (("a", own), ("b", others)) for x in visits]
+    (tmp_path / "manifest.csv").write_text("\n".join(["recording,participant,visit", *lines]))
+    assert serve(tmp_path).ok("GET", "history", participant="A")["next"] == following
+
+
+def test_pictures_come_in_the_order_of_their_numbers_and_for_their_language(serve, tmp_path):
+    (tmp_path / "pictures").mkdir()
+    for name in ("en-10.png", "EN-2.png", "ZH-street.png", "cat.heic"):
+        shutil.copy(DEMO_STUDY / "pictures" / "en-1.png", tmp_path / "pictures" / name)
+    shown = serve(tmp_path).ok("GET", "pictures", language="en")
+    assert shown == {"pictures": ["2", "10"], "are_demos": False, "ignored": ["cat.heic"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("least_second = 3", "protocol.toml, least_second"),
+        ("most_seconds = 30 s", "line 1"),
+        ("[languages.Klingon]", "'Klingon' is not a language"),
+        ("[languages.en]\n[languages.fr]", "[languages.fr] needs a line such as instruction"),
+        ("[languages.en]\ninstrucion = 'Go'", "has no key 'instrucion'"),
+        ("[languages.en]\npictures = ['a.png']", "lists a.png, which is not in"),
+        ("[languages.en.instructions]\ncat = 'Go'", "has an instruction for 'cat'"),
+    ],
+)
+def test_a_mistake_in_the_protocol_is_named(serve, tmp_path, text, cause):
+    (tmp_path / "protocol.toml").write_text(text)
+    assert cause in serve(tmp_path).refusal("GET", "visit", **WHO)

@@ -27,12 +27,10 @@ from pictale.extractors.dataset import Dataset
 from pictale.extractors.registry import needs_of
 from pictale.io.outputs import Output
 from pictale.model.provenance import DEMO_STUDY, Provenance
-from pictale.options import Names, Options, PathLike, TableLike, choice, names
+from pictale.options import TRAINING_OPTIONS, Names, Options, PathLike, TableLike, choice, names
 from pictale.recipe import Recipe
 from pictale.report.evaluation import evaluation_files
 from pictale.runtime.executor import Executor
-
-_TRAINING_OPTIONS = ("recipe", "experts", "folds", "repeats", "epochs", "sensitivity", "score")
 
 
 def evaluate(
@@ -190,5 +188,5 @@ def _require_one_way(ways: Sequence[str], options: Options, prevalence: float | 
         raise InputError(f"--{' and --'.join(ways)} are different ways to test: choose one")
     if prevalence is not None and "model" not in ways:
         raise InputError("--prevalence moves a saved model to a new clinic: it needs --model")
-    if "model" in ways and (unused := [name for name in _TRAINING_OPTIONS if name in options]):
+    if "model" in ways and (unused := [name for name in TRAINING_OPTIONS if name in options]):
         raise InputError(f"--model trains nothing, so it takes no --{unused[0]}")

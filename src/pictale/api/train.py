@@ -14,15 +14,14 @@ from pictale.extractors.dataset import Dataset
 from pictale.extractors.registry import needs_of
 from pictale.io.outputs import Output
 from pictale.io.results import Cell, Tabular
-from pictale.model.profile import TrainingProfile
+from pictale.model.profile import CARD, Credentials, TrainingProfile
 from pictale.model.provenance import Provenance, models_used
 from pictale.options import Options, PathLike, TableLike
 from pictale.recipe import Recipe
 from pictale.report.evaluation import model_card
+from pictale.report.summary import credentials
 from pictale.runtime.executor import Executor
 from pictale.runtime.pretrained import fetch
-
-CARD = "model-card.md"
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,6 +66,7 @@ def train(corpus: TableLike, out: PathLike, **given: Unpack[Options]) -> Trainin
         provenance.is_synthetic,
         cohort.score,
         cohort.conversion.scope if cohort.conversion else "",
+        Credentials(provenance.date, credentials(evaluation)),
     )
     output.publish({CARD: model_card(evaluation)} | model_files(model))
     return Training(output.folder, evaluation, manifest=evaluation.manifest)

@@ -17,8 +17,8 @@ ENDINGS = frozenset(
     f".{ending}"
     for kind in (
         "wav w64 flac aif aiff aifc au caf sph ape wv dsf",
-        "mp3 mp2 m4a aac ogg oga opus wma amr mpc mka ac3 dss",
-        "mp4 m4v mov mkv webm avi wmv mpg mpeg mts 3gp flv",
+        "mp3 mp2 m4a aac ogg oga opus wma amr mpc mka ac3 dss 3ga qta m4b awb",
+        "mp4 m4v mov mkv webm avi wmv mpg mpeg mts 3gp 3gpp 3g2 flv",
     )
     for ending in kind.split()
 )
@@ -89,6 +89,13 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.AudioStream]]:
         raise RecordingError(reason, path) from None
     except OSError as error:
         raise RecordingError(f"cannot be read: {error.strerror}", path) from None
+
+
+def usual_ending(path: Path) -> str:
+    """One of `ENDINGS` for a file, by its content. FFmpeg goes by that too."""
+    with opened(path) as (container, _):
+        names = [f".{name}" for name in container.format.name.split(",")]
+    return next((x for x in (".m4a", *names) if x in names and x in ENDINGS), ".mka")
 
 
 def origin(stream: av.AudioStream) -> float:

@@ -278,7 +278,7 @@ def serve(
         Path | None, typer.Option(metavar="DIR", help="Show this model's result for each visit.")
     ] = None,
     port: Annotated[
-        int, typer.Option(metavar="N", help="Any free one by default.", show_default=False)
+        int, typer.Option(metavar="N", help="The study's usual one by default.", show_default=False)
     ] = 0,
     prevalence: Prevalence = None,
     **options: Any,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pictale.errors import ClassesError, InputError
+from pictale.errors import InputError
 from pictale.io.cells import fold_value
 from pictale.records import Corpus
 
@@ -73,7 +73,7 @@ def choose_classes(corpus: Corpus, positive: Sequence[str], negative: Sequence[s
     def spelt(names: Sequence[str], option: str) -> set[str]:
         for name in names:
             if fold_value(name) not in labels:
-                raise ClassesError(f"{option} is '{name}', but {corpus.source} has only {listed}")
+                raise InputError(f"{option} is '{name}', but {corpus.source} has only {listed}")
         return {labels[fold_value(name)] for name in names}
 
     positives, negatives = spelt(positive, "--positive"), spelt(negative, "--negative")
@@ -86,7 +86,7 @@ def choose_classes(corpus: Corpus, positive: Sequence[str], negative: Sequence[s
     if not positives and len(rest := set(labels.values()) - negatives) == 1:
         positives = rest
     if not (positives and negatives):
-        raise ClassesError(
+        raise InputError(
             f"has the labels {listed}: say which to compare, "
             "with --positive LABEL --negative LABEL",
             corpus.source,

@@ -18,7 +18,7 @@ from pictale.io.cells import fold
 from pictale.io.files import as_text, read_bytes, replacing
 from pictale.io.results import to_csv
 from pictale.io.sheets import MAX_BYTES, Sheet, csv_layout, parse_csv
-from pictale.records import Corpus
+from pictale.records import Corpus, Problem
 
 Cells = Mapping[str, str]
 """By the column's name in lower case. An empty text clears a cell."""
@@ -83,7 +83,7 @@ class Draft:
         """The study after the changes. A change that would stop pictale from reading it raises."""
         after = corpus_of(_parsed(self.content(), self.corpus.source))
         if new := _obstacles(after) - _obstacles(self.corpus):
-            raise InputError(f"Nothing was changed, since this would follow: {next(iter(new))}")
+            raise InputError(f"Nothing was saved: {next(iter(new)).message}")
         return after
 
     def content(self) -> bytes:
@@ -131,8 +131,9 @@ def editing(manifest: Path) -> Iterator[Draft]:
     with study_lock(manifest.parent):
         draft = Draft(manifest)
         yield draft
-        with replacing(manifest.resolve()) as part:
-            part.write_bytes(draft.content())
+        if (content := draft.content()) != manifest.read_bytes():
+            with replacing(manifest.resolve()) as part:
+                part.write_bytes(content)
 
 
 def _parsed(content: bytes, path: Path) -> Sheet:
@@ -148,5 +149,5 @@ def _lines(text: str, separator: str) -> Iterator[_Line]:
         first = reader.line_num
 
 
-def _obstacles(corpus: Corpus) -> Counter[str]:
-    return Counter(str(problem) for problem in corpus.problems if problem.stops)
+def _obstacles(corpus: Corpus) -> Counter[Problem]:
+    return Counter(problem for problem in corpus.problems if problem.stops)

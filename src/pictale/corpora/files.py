@@ -59,7 +59,7 @@ def absolute(path: Path) -> Path:
 
 
 def unfinished_mark(take: Path) -> Path:
-    """An empty file that lies beside a take until it is finished, and so outlasts a crash."""
+    """A file that lies beside a take until it is finished, and so outlasts a crash."""
     return take.parent / f".{take.name}.unfinished"
 
 

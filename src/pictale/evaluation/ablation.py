@@ -40,6 +40,15 @@ class AblationCell:
 
 
 @dataclass(frozen=True)
+class Idea:
+    """What one of the paper's additions does to UAR by recording."""
+
+    row: str
+    baseline: str
+    gain: Score
+
+
+@dataclass(frozen=True)
 class AblationRow:
     variant: Variant
     cells: Mapping[tuple[Unit, str], AblationCell] = field(default_factory=dict)
@@ -82,6 +91,9 @@ class Ablation(Tabular):
     splits: Splits
     excluded: tuple[Exclusion, ...]
     provenance: Provenance
+    ideas: Mapping[str, Idea | None]
+    """By the paper's letters. None where its rows were not run."""
+    participants: int
     out: Path | None = None
 
     @property
@@ -139,6 +151,8 @@ def compare_rows(
         first.splits,
         excluded,
         provenance,
+        {idea: _idea(idea, ran) for idea in ("CL", "IE", "PoE")},
+        len({each.person for each in first.recordings}),
     )
 
 
@@ -158,6 +172,15 @@ def _row(
         gains = [scorer.gain(x, before[place]) if before else Score() for x in ("uar", "f1")]
         cells[place] = AblationCell(scorer.score("uar"), scorer.score("f1"), *gains)
     return AblationRow(variant, cells)
+
+
+def _idea(addition: str, ran: Mapping[str, HeldOutPredictions]) -> Idea | None:
+    """From the fullest two rows that differ in it alone."""
+    pairs = [(x, x.replace(f" + {addition}", "")) for x in ran if f" + {addition}" in x]
+    if not (pairs := [(x, without) for x, without in pairs if without in ran]):
+        return None
+    row, baseline = max(pairs, key=lambda pair: (pair[0].startswith(WITHOUT_PRODUCT), len(pair[0])))
+    return Idea(row, baseline, ran[row].by_recording.gain("uar", ran[baseline].by_recording))
 
 
 def gaps(without_product: HeldOutPredictions, with_product: HeldOutPredictions) -> Iterator[Gap]:

@@ -43,9 +43,10 @@ class Output:
         return cls(Path(out), command).reserve(*names) if out else None
 
     def reserve(self, *names: str) -> Self:
-        """Fail now, before the work is done, if these files could not be written."""
+        """Fail before the work is done if these files, or the last run's, could not be written."""
         try:
-            self._check(dict.fromkeys(names))
+            last = () if self.accumulates else self._ledger().get(self.command, ())
+            self._check(dict.fromkeys([*names, *filter(self.has_changed, last)]))
             nearest = next(each for each in (self.folder, *self.folder.parents) if each.exists())
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:

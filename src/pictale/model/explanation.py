@@ -16,7 +16,7 @@ from pictale.extractors.dataset import Dataset
 from pictale.extractors.protocol import Marker
 from pictale.io.results import Cell, Rows, Tabular, manifest_cells
 from pictale.model.predictions import Estimated, Predictions
-from pictale.model.profile import Range
+from pictale.model.profile import Credentials, Direction, Range
 from pictale.model.provenance import Provenance
 from pictale.recipe import JOINT
 from pictale.records import (
@@ -32,6 +32,9 @@ from pictale.spans import Flag
 
 if TYPE_CHECKING:
     from pictale.model.storage import Model
+
+_CLOSE = 0.4
+"""In log-odds: ten points either side of a threshold of 50%."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class MarkerReading:
     value: float
     controls: Range | None
     """Among the training controls of the same language."""
+    direction: Direction = None
+    """Where the training patients' values lay."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,8 @@ class ParticipantResult(Estimated):
     excluded: tuple[Exclusion, ...] = ()
     """Their recordings at this visit that could not be used at all."""
     visit_order: float = field(default=0.0, repr=False)
+    is_close: bool = False
+    """Whether it lies so near the threshold that the verdict could easily have been the other."""
 
     @property
     def out_of_distribution(self) -> tuple[str, ...]:
@@ -108,6 +115,10 @@ class Prediction(Tabular):
     threshold: float
     """The probability above which the verdict is positive."""
     provenance: Provenance
+    model_name: str
+    credentials: Credentials
+    prior: float
+    """The log-odds before any evidence."""
     out: Path | None = None
 
     @property
@@ -180,6 +191,9 @@ def explain(model: "Model", corpus: Corpus, dataset: Dataset, provenance: Proven
         detector.decision.prevalence,
         float(expit(detector.decision.threshold)),
         provenance,
+        model.name,
+        model.credentials,
+        detector.decision.prior,
         manifest=manifest_cells(corpus, dataset.recordings),
     )
 
@@ -231,18 +245,21 @@ def _with_verdict(
     cautions += filter(None, [model.scope])
     log_odds = predictions.log_odds[rows].mean()
     shares = zip((*experts, JOINT), predictions.evidence[rows].T, strict=True)
-    ranges = model.profile.control_markers.get(usable[rows[0]].language or "", {})
+    language = usable[rows[0]].language or ""
+    ranges = model.profile.control_markers.get(language, {})
+    directions = model.profile.directions.get(language, {})
     return replace(
         result,
         cautions=tuple(dict.fromkeys(cautions)),
         probability=float(expit(log_odds)),
         predicted=model.classes.name(log_odds > predictions.threshold[rows[0]]),
+        is_close=bool(abs(log_odds - predictions.threshold[rows[0]]) < _CLOSE),
         estimate=_mean(predictions.estimate[rows]),
         evidence=tuple(
             (name, float(np.nan_to_num(x).mean())) for name, x in shares if _mean(x) is not None
         ),
         markers=tuple(
-            MarkerReading(marker, value, ranges.get(marker.name))
+            MarkerReading(marker, value, ranges.get(marker.name), directions.get(marker.name))
             for marker, values in markers.items()
             if (value := _mean(values[rows])) is not None
         ),

@@ -43,3 +43,12 @@ def from_format_1(
     places[JOINT] = 0 if recipe.network.fusion == "concat" else len(experts)
     layer = re.compile(r"(?<=\.network\.)(first|last)\.(\w+)")
     return content, {layer.sub(lambda m: f"{m[1]}.{places[m[2]]}", x): weights[x] for x in weights}
+
+
+def summary_on_card(card: Path) -> list[str]:
+    """Only its card says how large it is, and how accurate."""
+    text = card.read_text(encoding="utf-8", errors="replace") if card.is_file() else ""
+    lines = re.findall(r"(?m)^- (.*)", text.partition("## Summary")[2].partition("\n## ")[0])
+    return [
+        line.replace("\\", "") for place, line in enumerate(lines) if place < 2 or "RMSE" in line
+    ]

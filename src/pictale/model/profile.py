@@ -1,8 +1,8 @@
 """What a model's training data was like, so that it can tell when a recording is not."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Literal, Self
 
 import numpy as np
 
@@ -17,9 +17,22 @@ from pictale.runtime.cache import fingerprint
 
 Range = tuple[float, float, float]
 """The 5th percentile, the median and the 95th percentile."""
+Direction = Literal["higher", "lower", "alike"] | None
 
+CARD = "model-card.md"
+_APART = 0.1
+"""How far from one half the chance must be that a patient's value is above a control's."""
 _ENOUGH_SECONDS, _ENOUGH_LETTERS, _LITTLE_CLIPPING = 5.0, 20.0, 0.01
 _COMMON_WORDS = 50
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """What a reader of one result must know of the model."""
+
+    date: str | None = None
+    sentences: tuple[str, ...] = ()
+    """Its size and its accuracy, as its card gives them."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,8 @@ class TrainingProfile:
     """Which corpus it was, by which a test on another that has the same people is known."""
     content_tables: tuple[str, ...] = ()
     """The digests of its pictures' content units."""
+    directions: Mapping[str, Mapping[str, Direction]] = field(default_factory=dict)
+    """By language, where each marker lay in the positive class."""
 
     @classmethod
     def of(
@@ -87,6 +102,15 @@ class TrainingProfile:
                     },
                 )
             ),
+            {
+                str(language): {
+                    name: _direction(
+                        *(x[own & (languages == language)] for own in (~is_control, is_control))
+                    )
+                    for name, x in by_visit.items()
+                }
+                for language in np.unique(languages)
+            },
         )
 
     def out_of_distribution(self, recording: Recording) -> Iterator[str]:
@@ -156,6 +180,15 @@ def _distinct(values: Iterable[str | None]) -> tuple[str, ...]:
 
 def _percentile(values: Iterable[float | None], percent: int) -> float:
     return float(np.percentile([value for value in values if value is not None] or [0], percent))
+
+
+def _direction(patients: Floats, controls: Floats) -> Direction:
+    patients, controls = patients[~np.isnan(patients)], np.sort(controls[~np.isnan(controls)])
+    if min(len(patients), len(controls)) < FEWEST_SPEAKERS:
+        return None
+    below = np.searchsorted(controls, patients) + np.searchsorted(controls, patients, "right")
+    lead = below.mean() / 2 / len(controls) - 0.5
+    return "alike" if abs(lead) < _APART else "higher" if lead > 0 else "lower"
 
 
 def _range(values: Floats) -> Range | None:

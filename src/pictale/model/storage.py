@@ -4,7 +4,7 @@ import hashlib
 import json
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,9 @@ from pictale.io.files import file_digest
 from pictale.io.outputs import Output
 from pictale.model.detector import Detector
 from pictale.model.ensemble import EnsembleMember
-from pictale.model.migration import from_format_1
+from pictale.model.migration import from_format_1, summary_on_card
 from pictale.model.preprocessing import Preprocessor
-from pictale.model.profile import TrainingProfile
+from pictale.model.profile import CARD, Credentials, TrainingProfile
 from pictale.model.regression import Regression
 from pictale.model.threshold import Decision
 from pictale.recipe import Recipe, load_recipe
@@ -48,6 +48,9 @@ class Model:
     """The column that it estimates."""
     scope: str = ""
     """For a model of conversion, what its classes mean and whom it is for."""
+    credentials: Credentials = field(default_factory=Credentials)
+    name: str = ""
+    """Of its folder."""
 
     @property
     def changes(self) -> list[str]:
@@ -75,6 +78,7 @@ class _Index:
     regression: Regression | None
     score: str = "mmse"
     scope: str = ""
+    credentials: Credentials = field(default_factory=Credentials)
 
 
 _ADAPTER = TypeAdapter(_Index)
@@ -96,6 +100,7 @@ def model_files(model: Model) -> dict[str, bytes]:
         detector.regression,
         model.score,
         model.scope,
+        model.credentials,
     )
     weights = torch.nn.ModuleList(detector.members).state_dict()
     tensors = safetensors.torch.save({name: x.cpu().contiguous() for name, x in weights.items()})
@@ -143,6 +148,8 @@ def load_model(
         index.is_synthetic,
         index.score,
         index.scope,
+        index.credentials,
+        folder.resolve().name,
     )
 
 
@@ -166,6 +173,7 @@ def _read(folder: Path) -> tuple[_Index, Recipe, dict[str, torch.Tensor]]:
     weights = safetensors.torch.load_file(folder / WEIGHTS)
     if content["format"] == 1:
         content, weights = from_format_1(content, weights, recipe)
+        content["credentials"] = {"sentences": summary_on_card(folder / CARD)}
     if lacking := [name for name in recipe.experts if name not in available()]:
         raise InputError(
             f"the model in {folder} needs the extractor '{lacking[0]}', which is not installed: "

@@ -18,11 +18,16 @@ from pictale.report.pages import render
 from pictale.report.paper import latex, paper_files
 from pictale.report.privacy import named_files, public_notes
 from pictale.report.table import Entry, ReportTable
-from pictale.report.wording import UNKNOWN, group_name, listed, number, signed
+from pictale.report.wording import UNKNOWN, group_name, listed, number, scored, signed
 
 _METRICS = {"uar": "UAR", "f1": "F1"}
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _MARKERS = "os^Dv"
+_IDEAS = {
+    "CL": "The contrastive loss on pictures (CL)",
+    "IE": "The picture's embedding (IE)",
+    "PoE": "The product of experts, in place of concatenation (PoE),",
+}
 _PERCENT = ".1f"
 
 
@@ -44,6 +49,7 @@ def ablation_files(ablation: Ablation) -> dict[str, str]:
         provenance=ablation.provenance,
         protocol=protocol(ablation.splits),
         headline=headline(ablation),
+        ideas=list(_ideas(ablation)),
         tables=tables,
         figures=figures,
         notes=public_notes(ablation.provenance),
@@ -74,6 +80,19 @@ def headline(ablation: Ablation) -> str:
     if not clear:
         return f"{tried}, none changes UAR by recording by more than noise."
     return f"{tried}, these change UAR by recording by more than noise: {listed(clear)}."
+
+
+def _ideas(ablation: Ablation) -> Iterator[str]:
+    for letters, idea in ablation.ideas.items():
+        if idea is None:
+            yield f"{_IDEAS[letters]} was not tested in this run."
+            continue
+        gain = _percent(idea.gain)
+        verdict = "helps" if gain.low > 0 else "harms" if gain.high < 0 else "is not shown to help"
+        yield (
+            f"{_IDEAS[letters]} {verdict}: UAR by recording changes by {scored(gain, _PERCENT)} "
+            f"points, from {idea.baseline} to {idea.row}."
+        )
 
 
 def _rows(ablation: Ablation, table: TableName) -> list[AblationRow]:

@@ -11,13 +11,28 @@ from pictale.errors import counted
 from pictale.io.files import file_name
 from pictale.io.results import rows_to_csv
 from pictale.model.explanation import MarkerReading, ParticipantResult, Prediction
+from pictale.recipe import JOINT
 from pictale.records import Transcript
 from pictale.report.pages import render
 from pictale.report.picture_path import picture_path
 from pictale.report.submission import CHALLENGE, submission_files
 from pictale.report.wording import listed
+from pictale.spans import FLAG_ADVICE
 
 _SHOWN_PAUSE = 0.5
+_EXPERTS = {
+    "speech": "The overall sound of the speech, as a speech recogniser hears it.",
+    "acoustic": "Measures of the voice, such as its pitch, steadiness and clarity.",
+    "text": "The meaning and phrasing of what was said, as a language model reads it.",
+    "image": "Which picture was described.",
+    "markers": "Pauses, pace, repairs and wording, as listed under Markers.",
+    "words": "Which words were used.",
+    "content": "Which things in the picture were mentioned.",
+    "discourse": "How well the sentences follow on from each other.",
+    "syntax": "The kinds of word, and how the sentences are built.",
+    "table": "The study's own measures.",
+    JOINT: "All of them, read together.",
+}
 
 
 @dataclass(frozen=True)
@@ -61,13 +76,19 @@ def headline(prediction: Prediction) -> str:
 
 
 def participant_page(prediction: Prediction, result: ParticipantResult) -> str:
-    shares = [share for _, share in result.evidence] + [each.evidence for each in result.recordings]
+    shares = [prediction.prior, total := prediction.prior + sum(x for _, x in result.evidence)]
+    shares += [share for _, share in result.evidence] + [
+        each.evidence for each in result.recordings
+    ]
     return render(
         "participant.html",
         prediction=prediction,
         provenance=prediction.provenance,
         result=result,
         reach=max([1.0, *map(abs, shares)]),
+        total=total,
+        experts=_EXPERTS,
+        advice=FLAG_ADVICE,
         passages=_passages,
         places=_places,
         picture_path=picture_path,

@@ -33,6 +33,16 @@ def summary(evaluation: Evaluation) -> list[str]:
     ]
 
 
+def credentials(evaluation: Evaluation) -> tuple[str, ...]:
+    """Of the model that learnt from all of these people."""
+    counts, classes = evaluation.metrics.counts, evaluation.classes
+    size = (
+        f"It learnt from {counted(counts.recordings, 'recording')} of {_people(counts)}: "
+        f"{counts.positive} {classes.positive_name} and {counts.negative} {classes.negative_name}."
+    )
+    return size, _headline(evaluation), _verdicts(evaluation), *_estimates(evaluation.metrics)
+
+
 def beats_chance(score: Score) -> bool:
     return score.low > CHANCE
 

@@ -4,24 +4,27 @@ The pipeline is imported when it is first needed, so that the page opens without
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pictale
 from pictale.api.steps import settle
+from pictale.corpora.classes import Classes
 from pictale.corpora.cohort import as_asked
 from pictale.errors import InputError, PictaleError, refuse
 from pictale.extractors.registry import needs_of
 from pictale.io.outputs import Output
-from pictale.options import Options
+from pictale.options import TRAINING_OPTIONS, MeasureOptions, Options, names
 from pictale.records import Corpus, Recording, grouped
-from pictale.runtime.cache import Cache, fingerprint
+from pictale.runtime.cache import Cache
 from pictale.runtime.executor import Executor
 from pictale.runtime.progress import Progress
-from pictale.web.folder import StudyFolder
+from pictale.web.folder import StudyFolder, files_of, stamp
+from pictale.web.messages import CHOOSE_SIDES
+from pictale.web.reports import Groups, Kind, Report
 from pictale.web.tasks import Lane, Part, Task, Work
 
 if TYPE_CHECKING:
@@ -54,6 +57,8 @@ class Analysis:
         self._visit_lane, self._study_lane = Lane(), Lane()
         self._starting = threading.Lock()
         self.tasks: dict[str, Task] = {}
+        self._began: dict[str, str] = {}
+        self._saved: dict[str, Any] = {"model": model, "prevalence": prevalence}
         self.pages: dict[str, str] = {}
         """The participant's page that each finished result task made."""
 
@@ -76,26 +81,63 @@ class Analysis:
         return self._start(name, self._visit_lane, partial(self._predict, self._model, name, visit))
 
     def transcribe_all(self) -> str:
-        return self._start("transcription", self._study_lane, self._transcribe_the_rest)
+        return self._start_on_study("transcription", self._transcribe_the_rest)
 
-    def evaluate(self, positive: str, negative: str) -> str:
-        options = self.options.copy()
-        if positive or negative:
-            options["positive"], options["negative"] = positive, negative
+    def groups(self, corpus: Corpus) -> Groups:
+        usual = Classes(names(self.options.get("positive")), names(self.options.get("negative")))
+        if self._model:
+            usual = self._model.classes.relabelled(usual.positive, usual.negative)
+        return Groups.of(self._folder, corpus, usual)
 
-        def work(progress: Progress) -> None:
-            options["progress"] = progress
-            out = self._folder.own(self._folder.report.parent)
-            pictale.evaluate(self._folder.root, out, **options)
-            # Its transcripts are in the cache, but a model's may come from another transcriber.
-            if not self.has_model and "words" in needs_of(self._recipe):
-                self._transcribe_the_rest(progress)
+    def evaluate(self) -> str:
+        """With a model, that is what is tested."""
+        groups, options = self.groups(self._folder.corpus()), dict[str, Any](self.options)
+        if "converts_to" not in options:
+            if not (groups.positive and groups.negative):
+                raise InputError(CHOOSE_SIDES)
+            options |= groups.model_dump(exclude={"covariates"})
+        if self._model:
+            options = {name: x for name, x in options.items() if name not in TRAINING_OPTIONS}
+        return self._report("evaluation", partial(pictale.evaluate, **options | self._saved))
 
-        return self._start("evaluation", self._study_lane, work)
+    def compare(self) -> str:
+        groups = self.groups(self._folder.corpus())
+        options: dict[str, Any] = {
+            name: x for name, x in self.options.items() if name in MeasureOptions.__optional_keys__
+        }
+        options |= {"recipe": self._recipe, "score": self.options.get("score")}
+        options |= {"covariates": groups.covariates, "reference": next(iter(groups.negative), None)}
+        return self._report("comparison", partial(pictale.compare, **options))
+
+    def on_the_study(self) -> dict[str, Task]:
+        """What a finished one had to say no longer holds once the study has changed."""
+        now = self._study_stamp()
+        return {
+            name: task
+            for name, began in list(self._began.items())
+            if not (task := self.tasks[name]).is_over or began == now
+        }
 
     def close(self) -> None:
         for lane in (self._visit_lane, self._study_lane):
             lane.close()
+
+    def _report(self, kind: Kind, command: Callable[..., object]) -> str:
+        def work(progress: Progress) -> None:
+            with Report(self._folder, kind).making(progress) as out:
+                command(self._folder.root, out, progress=progress)
+            if "words" in needs_of(self._recipe):  # They are in the cache now.
+                self._transcribe_the_rest(progress)
+
+        return self._start_on_study(kind, work)
+
+    def _start_on_study(self, name: str, work: Work) -> str:
+        began = self._study_stamp()
+        self._began[self._start(name, self._study_lane, work)] = began
+        return name
+
+    def _study_stamp(self) -> str:
+        return stamp([self._folder.manifest, self._folder.groups])
 
     def _start(self, name: str, lane: Lane, work: Work) -> str:
         with self._starting:
@@ -125,8 +167,10 @@ class Analysis:
             part.done += len(batch)
 
     def _transcribe(self, recordings: Sequence[Recording], progress: Progress) -> None:
-        if reasons := self._write_transcripts(recordings, progress):
-            raise PictaleError(reasons[0])
+        if self._write_transcripts(recordings, progress):  # The reason names the file.
+            raise PictaleError(
+                "This recording could not be transcribed: it may be silent or damaged"
+            )
 
     def _write_transcripts(self, recordings: Sequence[Recording], progress: Progress) -> list[str]:
         """Returns why any were left out."""
@@ -161,9 +205,4 @@ def _batches(recordings: Sequence[Recording]) -> list[list[Recording]]:
 
 
 def _stamp(recordings: Sequence[Recording]) -> str:
-    """Changes whenever the recordings' rows or files do."""
-    paths = (
-        path for x in recordings for path in (x.audio and x.audio.path, x.transcript_file) if path
-    )
-    states = [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
-    return fingerprint([repr(list(recordings)), states])[:16]
+    return stamp(files_of(recordings), repr(list(recordings)))

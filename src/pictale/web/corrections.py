@@ -1,15 +1,19 @@
 """A transcript as the corrector sees it, and the file that their corrections become."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 
+from pictale.corpora.editing import why_read_only
 from pictale.errors import InputError, RecordingError
 from pictale.io.files import file_digest, replacing
 from pictale.io.transcripts import native, read_as_it_is, read_transcript
 from pictale.io.transcripts.turns import assemble
 from pictale.records import Clip, Kind, Recording, Speaker, Transcript, Turn, Word
-from pictale.spans import Flag, Span
+from pictale.spans import FLAG_ADVICE, Flag, Span
+from pictale.web import wav
 from pictale.web.folder import ConflictError, StudyFolder
 
 
@@ -53,52 +57,79 @@ class Proof(Correction):
     picture: str | None
     start: float
     """Where the clip begins in its file."""
+    advice: Mapping[str, str]
+    """By kind of flag, what to listen for."""
+    read_only: str | None
+    """Why no correction could be saved."""
 
 
-def clip_of(folder: StudyFolder, recording: Recording) -> Clip:
-    if recording.audio is None:
-        raise InputError("This recording has no audio, so it cannot be corrected by ear")
-    folder.own(recording.audio.path)
-    return recording.audio
+def sound(folder: StudyFolder, recording: Recording) -> bytes:
+    try:
+        return wav.as_heard(_clip(folder, recording))
+    except RecordingError as error:  # Its path may give the diagnosis away.
+        raise InputError(error.cause, "This recording") from None
 
 
 def proof(folder: StudyFolder, recording: Recording) -> Proof | None:
     """None until the recording has a transcript."""
-    clip, path = clip_of(folder, recording), folder.transcript(recording)
+    clip, path = _clip(folder, recording), folder.transcript(recording)
+    if not recording.transcript_file and folder.corrected(recording).exists():
+        path = folder.corrected(recording)  # A save was broken off before the manifest named it.
     if path is None:
         return None
-    version = file_digest(folder.own(path))
-    # An automatic one may give the participant no words, which is just what wants correcting.
-    transcript = read_as_it_is(replace(recording, transcript_file=path))
-    turns = tuple(map(_passage, transcript.turns))
-    language = recording.language or transcript.language
+    try:
+        version = file_digest(folder.own(path))
+        # An automatic one may give the participant no words, which is just what wants correcting.
+        transcript = read_as_it_is(replace(recording, transcript_file=path))
+    except RecordingError:  # The reason may name the file, or quote it.
+        raise InputError("Its transcript cannot be read. The check of the study says why") from None
     return Proof(
-        version, turns, transcript.flags, transcript.pauses, language, recording.picture, clip.start
+        version,
+        tuple(map(_passage, transcript.turns)),
+        transcript.flags,
+        transcript.pauses,
+        recording.language or transcript.language,
+        recording.picture,
+        clip.start,
+        FLAG_ADVICE,
+        why_read_only(folder.manifest),
     )
 
 
 def save(folder: StudyFolder, key: str, correction: Correction) -> str:
-    """Write the correction, have the manifest name it, and return its version."""
-    with folder.editing() as draft:
-        recording = folder.recording(key)
-        before = proof(folder, recording)
-        if before is None or before.version != correction.version:
-            raise ConflictError(
-                "Nothing was saved, since this transcript was changed elsewhere in the meantime. "
-                "Your edits are still on this screen. Reload it to see the other version"
-            )
-        path = folder.own(folder.corrected(recording))
-        if recording.transcript_file != path:
-            if path.exists():
+    """Write the correction and have the manifest name it, or do neither. Returns its version."""
+    with ExitStack() as taking_back:
+        with folder.editing() as draft:
+            recording = folder.recording(key)
+            before, path = proof(folder, recording), folder.own(folder.corrected(recording))
+            if before is None or before.version != correction.version:
                 raise ConflictError(
-                    f"Nothing was saved: an earlier correction, {folder.cell(path)}, is not in the "
-                    "manifest. Name it in the transcript column, or move it away"
+                    "Nothing was saved, since this transcript was changed elsewhere in the "
+                    "meantime. "
+                    "Your edits are still on this screen. Reload it to see the other version"
                 )
-            earlier = draft.cells(recording.row).get("transcript", "")
-            cells = {"transcript": folder.cell(path), "earlier_transcript": earlier}
-            draft.change(recording.row, cells)
-        _write(_transcript(correction, before), replace(recording, transcript_file=path), path)
-        return file_digest(path)
+            if path.exists() and recording.transcript_file not in (None, path):
+                raise ConflictError(
+                    "Nothing was saved, since this recording has both a supplied transcript and an "
+                    "earlier correction. Move the correction out of the study's transcripts folder"
+                )
+            if recording.transcript_file != path:
+                earlier = draft.cells(recording.row).get("transcript", "")
+                cells = {"transcript": folder.cell(path), "earlier_transcript": earlier}
+                draft.change(recording.row, cells)
+            old = path.read_bytes() if path.exists() else None
+            _write(_transcript(correction, before), replace(recording, transcript_file=path), path)
+            taking_back.callback(partial(path.write_bytes, old) if old else path.unlink)
+            version = file_digest(path)
+        taking_back.pop_all()
+    return version
+
+
+def _clip(folder: StudyFolder, recording: Recording) -> Clip:
+    if recording.audio is None:
+        raise InputError("This recording has no audio, so it cannot be corrected by ear")
+    folder.own(recording.audio.path)
+    return recording.audio
 
 
 def _write(transcript: Transcript, recording: Recording, path: Path) -> None:

@@ -1,6 +1,6 @@
 """A study as a plain folder: its manifest, and where the page keeps what it makes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +31,18 @@ def key_of(recording: Recording) -> str:
     return fingerprint(recording.name)[:16]
 
 
+def files_of(recordings: Iterable[Recording]) -> Iterator[Path]:
+    return (
+        path for x in recordings for path in (x.audio and x.audio.path, x.transcript_file) if path
+    )
+
+
+def stamp(paths: Iterable[Path], *more: object) -> str:
+    """Changes whenever one of the files does."""
+    states = [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
+    return fingerprint([states, *more])[:16]
+
+
 @dataclass(frozen=True)
 class StudyFolder:
     root: Path
@@ -50,8 +62,13 @@ class StudyFolder:
         return self.root / "transcripts"
 
     @property
-    def report(self) -> Path:
-        return self.root / "evaluation" / "report.html"
+    def groups(self) -> Path:
+        return self.root / ".pictale-groups.json"
+
+    @property
+    def identity(self) -> str:
+        """The same at every start, and for no other study."""
+        return fingerprint(str(self.root))[:16]
 
     def create(self) -> None:
         """Give the folder a manifest if it has none, with any audio that it holds already."""

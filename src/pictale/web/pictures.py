@@ -1,37 +1,83 @@
-"""The pictures that a visit shows: the study's own, or else the demo's."""
+"""The pictures that a visit shows: the protocol's, the study's own, or else the demo's."""
 
+import io
+import re
 import shutil
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
 from pictale.corpora.content_tables import ENDINGS
-from pictale.corpora.files import children
+from pictale.corpora.files import Locator, children
+from pictale.errors import InputError
+from pictale.io.cells import fold
+from pictale.io.files import read_picture
 from pictale.web.folder import StudyFolder
+from pictale.web.protocol import FILE, Language, Protocol
 
-LANGUAGES = ("en", "zh")
-_ENDINGS = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp"}
-"""What a browser shows."""
+FOR_BROWSERS = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp"}
+_ENDINGS = {*FOR_BROWSERS, ".tif", ".tiff"}
 _DEMO = Path(str(files("pictale"))) / "demo_study" / "pictures"
 _DEMO_COPIES = "demo-pictures"
 
 
-def pictures_for(folder: StudyFolder, language: str) -> dict[str, Path]:
+@dataclass(frozen=True)
+class Preview:
+    pictures: tuple[str, ...]
+    are_demos: bool
+    ignored: tuple[str, ...]
+    """The files among the study's pictures that no visit can show."""
+
+
+def pictures_for(folder: StudyFolder, tag: str) -> dict[str, Path]:
     """Each picture's file, by its name in the manifest, in the order of showing."""
-    listed = {
-        each.picture: each.image
+    protocol = Protocol.of(folder.root)
+    language = protocol.language(tag)
+    known = {
+        each.image: each.picture
         for each in folder.corpus().recordings
-        if each.picture and each.image and each.language == language
+        if each.picture and each.image and each.language == language.code
     }
-    own = {
-        name: path
-        for name, path in (_in(folder.root / "pictures", language) | listed).items()
+    others = {"en", "zh", *(each.code for each in protocol.languages)} - {language.code}
+    found = (
+        path
+        for path in {*children(folder.root / "pictures"), *known}
         if path.suffix.lower() in _ENDINGS
+        and not fold(path.name).startswith(tuple(f"{code}-" for code in others))
         and path.parent.name != _DEMO_COPIES
         and path.is_file()
         and folder.holds(path)
-    }
+    )
+
+    def name(path: Path) -> str:
+        return known.get(path) or re.sub(rf"(?i)^{language.code}-", "", path.stem)
+
+    # Of two with one name, the later counts: the one that the manifest lists, or the language's.
+    in_order = sorted(found, key=lambda x: (_natural(name(x)), x in known, len(x.stem), x))
+    if own := {name(path): path for path in _listed(folder, language) or in_order}:
+        return own
     # Under names of their own, so that they are never pooled with a real test's picture 1.
-    return own or {f"demo-{name}": path for name, path in _in(_DEMO, language).items()}
+    demos = sorted(_DEMO.glob(f"{'zh' if language.code == 'zh' else 'en'}-*.png"))
+    return {f"demo{path.stem[2:]}": path for path in demos}
+
+
+def preview(folder: StudyFolder, tag: str) -> Preview:
+    """A picture that cannot be read fails now, and not in front of the participant."""
+    pictures = pictures_for(folder, tag)
+    for path in pictures.values():
+        read_picture(path)
+    ignored = (x for x in children(folder.root / "pictures") if x.is_file())
+    return Preview(
+        tuple(pictures),
+        not all(map(folder.holds, pictures.values())),
+        tuple(x.name for x in ignored if x.suffix.lower() not in {*_ENDINGS, *ENDINGS}),
+    )
+
+
+def as_png(path: Path) -> bytes:
+    content = io.BytesIO()
+    read_picture(path).save(content, "png", compress_level=1)
+    return content.getvalue()
 
 
 def kept_in(folder: StudyFolder, picture: Path) -> Path:
@@ -46,8 +92,14 @@ def kept_in(folder: StudyFolder, picture: Path) -> Path:
     return copy
 
 
-def _in(place: Path, language: str) -> dict[str, Path]:
-    """`en-cookie.png` is for one language, and `cookie.png` for all."""
-    others = tuple(f"{each}-" for each in LANGUAGES if each != language)
-    paths = (path for path in children(place) if path.suffix.lower() in _ENDINGS)
-    return {x.stem.removeprefix(f"{language}-"): x for x in paths if not x.stem.startswith(others)}
+def _listed(folder: StudyFolder, language: Language) -> list[Path]:
+    place = Locator(folder.root / "pictures")
+    names = [name.removeprefix("pictures/") for name in language.pictures]
+    if missing := [name for name in names if not place.holds(name)]:
+        raise InputError(f"{FILE} lists {missing[0]}, which is not in the study's pictures folder")
+    return [folder.own(place.find(name)) for name in names]
+
+
+def _natural(name: str) -> list[tuple[int, str]]:
+    """So that 2 comes before 10."""
+    return [(int(x), "") if x.isdecimal() else (-1, x) for x in re.split(r"(\d+)", fold(name))]

@@ -18,6 +18,7 @@ from pictale.web.guard import guarded
 from pictale.web.routes import application
 
 _LOOPBACK = "127.0.0.1"
+_USUAL_PORTS = range(20_000, 32_000)
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,13 @@ def serve(
     prevalence: float | None = None,
     **options: Unpack[Options],
 ) -> StudyPage:
-    """Start serving a study's page in the background. Port 0 stands for any free one.
+    """Start serving a study's page in the background. Port 0 stands for its usual one.
 
     With a `model`, each visit has a result. The `options` hold for all that the page starts.
     """
     folder = StudyFolder.at(Path(study))
     analysis = Analysis(folder, options, Path(model) if model else None, prevalence)
-    listener = _listen(port)
+    listener = _listen(port) if port else _listen_as_usual(folder)
     folder.create()
     port, secret = listener.getsockname()[1], secrets.token_urlsafe(24)
     app = guarded(application(folder, analysis), port, secret)
@@ -71,6 +72,14 @@ def serve(
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     return StudyPage(f"http://{_LOOPBACK}:{port}/{secret}/", server, thread, analysis)
+
+
+def _listen_as_usual(folder: StudyFolder) -> socket.socket:
+    """A browser hands over the sound that it still holds only to the port that it was meant for."""
+    try:
+        return _listen(_USUAL_PORTS[int(folder.identity, 16) % len(_USUAL_PORTS)])
+    except InputError:
+        return _listen(0)
 
 
 def _listen(port: int) -> socket.socket:

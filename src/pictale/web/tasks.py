@@ -6,28 +6,33 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pictale.errors import ClassesError, PictaleError
+from pictale.errors import PictaleError
 from pictale.runtime.progress import Progress
 
 
 @dataclass
 class Task(Progress):
-    state: Literal["waiting", "running", "done", "failed"] = "waiting"
+    state: Literal["waiting", "running", "done", "failed", "cancelled"] = "waiting"
     step: str = ""
     done: int = 0
     total: int = 0
     notes: list[str] = field(default_factory=list)
     """The last one says why, if it failed."""
-    needs_classes: bool = False
-    """Whether it failed for want of the labels to compare."""
+    is_stopping: bool = False
 
     @property
     def is_over(self) -> bool:
-        return self.state in ("done", "failed")
+        return self.state not in ("waiting", "running")
+
+    def cancel(self) -> None:
+        """Work that has begun ends at its next step."""
+        self.is_stopping = True
+        if self.state == "waiting":
+            self.state = "cancelled"
 
     def update(self, task: str, done: int, total: int) -> None:
-        if self.is_over:  # Its lane was closed, and this is the one way to reach the work.
-            raise PictaleError("The page was closed")
+        if self.is_stopping:  # This is the one way to reach the work.
+            raise PictaleError("It was cancelled")
         self.step, self.done, self.total = task, done, total
 
     def note(self, message: str) -> None:
@@ -52,18 +57,20 @@ class Lane:
     def close(self) -> None:
         """Drop what waits. What runs ends at its next step."""
         self._pool.shutdown(wait=False, cancel_futures=True)
-        self._current.state = "failed"
+        self._current.cancel()
 
     def _do(self, task: Task, work: Work) -> None:
+        if task.is_stopping:
+            return
         task.state, self._current = "running", task
         try:
             work(task)
             task.state = "done"
         except Exception as error:  # Whatever it is, the page must hear of it.
-            if not (task.is_over or isinstance(error, PictaleError | OSError)):
+            if not (task.is_stopping or isinstance(error, PictaleError | OSError)):
                 logging.getLogger(__name__).exception("A task of the study page failed")
             task.note(str(error) or type(error).__name__)
-            task.needs_classes, task.state = isinstance(error, ClassesError), "failed"
+            task.state = "cancelled" if task.is_stopping else "failed"
 
 
 @dataclass

@@ -4,6 +4,8 @@ import os
 import struct
 from pathlib import Path
 
+import numpy as np
+
 from pictale import audio
 from pictale.records import Clip
 
@@ -26,12 +28,24 @@ def held(path: Path) -> int:
     return max(path.stat().st_size - _HEADER.size, 0)
 
 
+def samples_at(path: Path, rate: int) -> bytes:
+    """Those of a take, for going on with a microphone that may have another rate."""
+    content = path.read_bytes()
+    own, samples = _HEADER.unpack_from(content)[7], content[_HEADER.size :]
+    if own == rate:
+        return samples[: len(samples) - len(samples) % SAMPLE_BYTES]
+    from scipy.signal import resample_poly
+
+    known = np.frombuffer(samples, "<f4", len(samples) // SAMPLE_BYTES)
+    return bytes(resample_poly(known, rate, own).astype("<f4"))
+
+
 def write_at(path: Path, rate: int, offset: int, samples: bytes) -> None:
     """The header follows the samples, so the file is whole whenever the program is killed."""
     with path.open("r+b") as file:
         file.seek(_HEADER.size + offset)
         file.write(samples)
-        size = file.seek(0, os.SEEK_END) - _HEADER.size
+        size = max(file.seek(0, os.SEEK_END) - _HEADER.size, 0)
         file.seek(0)
         file.write(header(rate, size))
         file.flush()

@@ -1,27 +1,35 @@
-// Calls the server. Addresses are relative, so each carries the secret.
+// Calls the server. Each address carries the secret, which is the page's own path.
 
-const GONE = "pictale does not answer. Start it again, and open the new address that it prints.";
+const GONE = "pictale does not answer. Start it again, and open the new address that it prints in this browser.";
 
-export class Refusal extends Error {}
+export const url = (path, query = {}) => `${location.pathname}api/${path}?${new URLSearchParams(query)}`;
 
-export const url = (path, query = {}) => `api/${path}?${new URLSearchParams(query)}`;
-
-async function request(method, path, query, body) {
+async function request(method, path, query, body, signal) {
   const isJson = body !== undefined && !(body instanceof Blob);
   const response = await fetch(url(path, query), {
     method,
     body: isJson ? JSON.stringify(body) : body,
     headers: isJson ? { "Content-Type": "application/json" } : {},
+    signal,
   }).catch(() => null);
   if (response?.ok) return response;
   if (!response || response.status === 403) throw new Error(GONE);
   const { error } = await response.json().catch(() => ({ error: "Something went wrong in pictale" }));
-  const message = /[.!?]$/.test(error) ? error : `${error}.`;
-  throw response.status < 500 ? new Refusal(message) : new Error(message);
+  throw new Error(sentence(error));
 }
 
-export const send = async (method, path, query, body) => (await request(method, path, query, body)).json();
+export const sentence = (text) => (/[.!?]$/.test(text) ? text : `${text}.`);
+
+export const send = async (...what) => (await request(...what)).json();
 
 export const get = (path, query) => send("GET", path, query);
 
 export const download = async (path, query) => (await request("GET", path, query)).blob();
+
+/** What the browser keeps is kept under this, so that none of it reaches another study. */
+export const STUDY = `pictale-${await get("identity")}`;
+
+// After a restart, the tab that has the new secret hands it to the study's older tabs.
+const tabs = new BroadcastChannel(STUDY);
+tabs.onmessage = ({ data }) => history.replaceState(null, "", data + location.hash);
+tabs.postMessage(location.pathname);

@@ -46,3 +46,17 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
 
 export const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+export const visitTitle = (person, visit) => (visit ? `${person}, visit ${visit}` : person);
+
+/** The values that a study already has, for a field to offer. */
+export const valuesOf = (study, name) =>
+  [...new Set(study.visits.map((visit) => visit.details[name]).filter(Boolean))].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+
+/** Has a text field suggest some values. Put what it returns anywhere in the form. */
+export function suggestions(input, values) {
+  input.setAttribute("list", `all-${input.name}`);
+  return h("datalist", { id: `all-${input.name}` }, values.map((value) => new Option(value)));
+}

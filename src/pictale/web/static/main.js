@@ -2,17 +2,16 @@
 
 import { correctScreen } from "./correct.js";
 import { h, heading, notice } from "./dom.js";
-import { mayLeave } from "./leaving.js";
+import { heldOn, mayLeave } from "./leaving.js";
 import { resultScreen } from "./result.js";
 import { setupScreen } from "./setup.js";
-import { stageScreen, thanksScreen } from "./stage.js";
+import { stageScreen } from "./stage.js";
 import { studyScreen } from "./study.js";
 
 // Each is called with an element to fill, the address's values, and a signal of its end.
 const SCREENS = {
   setup: setupScreen,
   picture: stageScreen,
-  thanks: thanksScreen,
   correct: correctScreen,
   result: resultScreen,
 };
@@ -38,8 +37,9 @@ async function show() {
 
 addEventListener("hashchange", (event) => {
   if (mayLeave()) show();
-  else history.pushState(null, "", event.oldURL);
+  else history.pushState(null, "", new URL(event.oldURL).hash);
 });
 // A file dropped in the wrong place must not replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
+if (heldOn()) history.replaceState(null, "", heldOn());
 show();

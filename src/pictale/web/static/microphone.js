@@ -3,9 +3,9 @@
 // Each of these would change the measures of the voice.
 const UNTOUCHED = { autoGainControl: false, echoCancellation: false, noiseSuppression: false, voiceIsolation: false };
 const REASONS = {
-  NotAllowedError: "The browser may not use the microphone. Allow it, beside the address, and reload.",
-  NotFoundError: "No microphone was found. Plug one in, and reload.",
-  OverconstrainedError: "The microphone that was chosen is gone. Plug it in again, and reload.",
+  NotAllowedError: "The browser may not use the microphone. Allow it beside the address.",
+  NotFoundError: "No microphone was found. Plug one in.",
+  OverconstrainedError: "The microphone that was chosen is gone. Plug it in again, or choose another.",
 };
 
 /** Calls `onBlock` with each block of samples and their rate, until `signal` ends it. */
@@ -23,13 +23,20 @@ export async function openMicrophone(device, onBlock, signal) {
   context.createMediaStreamSource(stream).connect(capture);
   const close = () => {
     track.stop();
-    context.close();
+    if (context.state !== "closed") context.close();
   };
   if (signal.aborted) close();
   else signal.addEventListener("abort", close);
-  return context;
+  return {
+    name: track.label.replace(/^(Default|Communications) - /, ""),
+    isLive: () => track.readyState === "live",
+    resume: () => context.resume(),
+    close,
+  };
 }
 
-export async function microphones() {
-  return (await navigator.mediaDevices.enumerateDevices()).filter((each) => each.kind === "audioinput");
+export async function microphoneOptions() {
+  const devices = await navigator.mediaDevices.enumerateDevices();
+  const named = devices.filter((each) => each.kind === "audioinput" && each.label);
+  return [new Option("The usual one", ""), ...named.map((each) => new Option(each.label, each.deviceId))];
 }

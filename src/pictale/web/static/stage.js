@@ -1,87 +1,150 @@
-// What the participant sees: one picture, one sentence, and one large button.
+// What the participant sees: one picture, one sentence, and one large button, all in their language.
 
-import { download, get, Refusal, send, url } from "./api.js";
-import { address, button, clock, fill, h, notice, reporting } from "./dom.js";
-import { guardLeaving } from "./leaving.js";
+import { download, get, send, url } from "./api.js";
+import { address, button, clock, fill, h, notice, pause } from "./dom.js";
+import { guardLeaving, holdHere, release } from "./leaving.js";
 import { faultOf, Meter } from "./levels.js";
+import { recall, remember } from "./memory.js";
 import { openMicrophone } from "./microphone.js";
+import { flush } from "./outbox.js";
 import { Player } from "./player.js";
+import { StaffPanel } from "./staff.js";
 import { Uplink } from "./uplink.js";
-import { sittingOf, WORDING } from "./wording.js";
 
 // The large button stays in one place, so an unsteady hand must not press the next one too.
 const MILLISECONDS_AT_REST = 700;
 // The last word is often still in the air, or in a buffer, when the button is pressed.
 const MILLISECONDS_OF_TAIL = 300;
+const MILLISECONDS_BETWEEN_LOOKS = 250;
 
-export async function stageScreen(root, values, signal) {
-  const steps = await get("visit", sittingOf(values));
-  signal.throwIfAborted();
-  await new Stage(root, values, steps, signal).open();
+export async function stageScreen(root, { step, ...sitting }, signal) {
+  holdHere();
+  await new Stage(root, sitting, Number(step), signal).open();
 }
 
 class Stage {
-  #sentence = h("h1", { "aria-live": "polite" });
+  plan = null;
+  #place = h("span");
+  #sentence = h("h1", { "aria-live": "polite", dir: "auto" });
+  #picture = h("div");
   #warning = notice();
   #left = h("div.side");
   #middle = h("div.middle");
   #right = h("div.side");
   #controls = h("fieldset.controls", {}, this.#left, this.#middle, this.#right);
-  #forStaff = h("fieldset.staff");
   #microphone = null;
   #onBlock = null;
   #uplink = null;
   #player = null;
-  #isBusy = false;
 
-  constructor(root, values, steps, signal) {
-    Object.assign(this, { root, values, steps, signal, say: WORDING[values.wording] });
-    this.index = Number(values.step);
-    this.slot = { ...sittingOf(values), picture: steps[this.index].picture };
+  constructor(root, sitting, index, signal) {
+    Object.assign(this, { root, sitting, index, signal });
+    this.staff = new StaffPanel(this);
+  }
+
+  get say() {
+    return this.plan?.wording ?? recall(`wording ${this.sitting.language}`) ?? { staff: "⚙", trouble: "⚠" };
+  }
+
+  /** Undefined after the last picture. */
+  get step() {
+    return this.plan?.steps[this.index];
+  }
+
+  get isRecording() {
+    return this.#uplink !== null;
+  }
+
+  slot(step = this.step) {
+    return { ...this.sitting, picture: step.picture };
   }
 
   async open() {
-    const { root, say, slot, steps, index } = this;
-    const place = say.place(index + 1, steps.length);
-    root.className = "stage";
-    root.lang = this.values.wording;
-    fill(
-      root,
-      h("div.top", {}, h("span", {}, place), this.#forStaff),
-      this.#sentence,
-      h("div.picture", {}, h("img", { src: url("picture", slot), alt: place, draggable: "false" }), this.#warning),
-      this.#controls,
-    );
-    root.ondrop = this.#action((event) => this.#upload(event.dataTransfer.files[0]));
-    guardLeaving(() => this.#uplink?.error, this.signal);
+    const { root, staff } = this;
+    Object.assign(root, { className: "stage", lang: this.sitting.language });
+    const picture = h("div.picture", {}, this.#picture, this.#warning);
+    fill(root, h("div.top", {}, this.#place, staff.opener), this.#sentence, picture, this.#controls, staff.element);
+    root.ondrop = (event) => staff.offer([...event.dataTransfer.files]);
+    guardLeaving(() => this.isRecording, this.signal);
+    await this.action(() => this.refresh())();
     // It is open before anyone speaks. If it fails, Start says why: a file needs no microphone.
-    this.#listen().catch(() => {});
-    await this.#action(() => this.#rest(steps[index]))();
+    if (this.step) this.#listen().catch(() => {});
   }
 
-  #listen() {
-    const onBlock = (block, rate) => this.#onBlock?.(block, rate);
-    return (this.#microphone ??= openMicrophone(this.values.device, onBlock, this.signal));
+  goTo(step) {
+    release(address("picture", { ...this.sitting, step }));
   }
 
   /** One at a time: if two overlapped, the screen would show the end of one in the midst of the other. */
-  #action(action) {
+  action(action) {
     return async (event) => {
-      if (this.#isBusy) return;
-      this.#setBusy(true);
-      await reporting(this.#warning, action)(event);
-      this.#setBusy(false);
+      if (this.#controls.disabled) return;
+      this.#controls.disabled = this.staff.isBusy = true;
+      this.#warn();
+      await Promise.resolve(event).then(action).catch((error) => this.#warn("trouble", error.message));
+      this.#controls.disabled = this.staff.isBusy = false;
+      this.staff.draw();
     };
   }
 
-  #setBusy(isBusy) {
-    this.#isBusy = this.#controls.disabled = this.#forStaff.disabled = isBusy;
+  /** Shows the picture as the study now has it. */
+  async refresh() {
+    await this.#load();
+    this.#uplink = null;
+    const { say, step, plan, index } = this;
+    this.root.classList.toggle("thanks", !step);
+    if (!step) return void fill(this.#sentence, say.thanks);
+    const place = say.place.replace("{number}", index + 1).replace("{count}", plan.steps.length);
+    fill(this.#place, place);
+    if (!this.#picture.firstChild) fill(this.#picture, h("img", { src: url("picture", this.slot()), alt: place, draggable: "false" }));
+    if (!step.chosen && !step.broken_off) return this.#show(step.instruction, [say.start, () => this.#record()]);
+    const listen = button(say.listen, () => (this.#player.isPlaying ? this.#player.stop() : this.#player.play()));
+    const again = button(say.again, this.action(() => this.#record()));
+    const onwards = [index + 1 === plan.steps.length ? say.end : say.next, () => this.goTo(index + 1)];
+    if (step.broken_off) this.#show(say.broken_off, [say.resume, () => this.#record(step.broken_off)], listen, again);
+    else this.#show(say.saved, onwards, listen, again);
+    listen.disabled = true;
+    this.#review(step.broken_off ?? step.chosen, listen).catch((error) => listen.isConnected && this.#warn("trouble", error.message));
   }
 
-  #show(sentence, [label, action, kind = "primary"], left, right, forStaff) {
+  async hear(name) {
+    return Player.of(await download("visit/take", { ...this.slot(), name }), this.signal);
+  }
+
+  async useMicrophone(id) {
+    remember("microphone", id);
+    (await this.#microphone?.catch(() => null))?.close();
+    await this.#listen();
+  }
+
+  async #load() {
+    await flush();
+    this.plan = await get("visit", this.sitting);
+    this.signal.throwIfAborted();
+    remember(`wording ${this.sitting.language}`, this.say);
+  }
+
+  /** The participant reads a phrase of their language. The reason is for staff. */
+  #warn(phrase, reason = this.plan?.english[phrase]) {
+    const text = this.say[phrase] ?? "";
+    if (this.#warning.textContent !== text) fill(this.#warning, text);
+    this.staff.tell(reason);
+  }
+
+  /** A microphone that was lost, or could not be opened, is opened anew. */
+  #listen() {
+    const reopen = (old) => {
+      if (old?.isLive()) return old;
+      old?.close();
+      return openMicrophone(recall("microphone"), (block, rate) => this.#onBlock?.(block, rate), this.signal);
+    };
+    return (this.#microphone = Promise.resolve(this.#microphone).catch(() => null).then(reopen));
+  }
+
+  #show(sentence, [label, action, kind = "primary"], left, right) {
     const press = async () => {
       main.disabled = true;
-      await this.#action(action)();
+      await this.action(action)();
       restAWhile(main);
     };
     const main = button(label, press, `button.main.${kind}`);
@@ -91,98 +154,71 @@ class Stage {
     fill(this.#middle, main);
     fill(this.#left, left);
     fill(this.#right, right);
-    fill(this.#forStaff, forStaff);
-  }
-
-  #rest(step) {
-    const { say } = this;
-    const forStaff = [this.#takeChoice(step), this.#fileChoice(), h("a", { href: "#" }, say.leave)];
-    if (!step.chosen) return this.#show(say.instruction, [say.start, () => this.#record()], null, null, forStaff);
-    const isLast = this.index + 1 === this.steps.length;
-    const onwards = address(isLast ? "thanks" : "picture", { ...this.values, step: this.index + 1 });
-    const listen = button(say.listen, () => (this.#player.isPlaying ? this.#player.stop() : this.#player.play()));
-    listen.disabled = true;
-    if (step.unfinished.includes(step.chosen)) {
-      const keep = button(say.keep, this.#action(() => this.#choose(step.chosen)));
-      this.#show(say.brokenOff, [say.again, () => this.#record()], listen, keep, forStaff);
-    } else {
-      const again = button(say.again, this.#action(() => this.#record()));
-      this.#show(say.saved, [isLast ? say.end : say.next, () => (location.hash = onwards)], listen, again, forStaff);
-    }
-    this.#review(step.chosen, listen).catch((error) => listen.isConnected && fill(this.#warning, error.message));
   }
 
   async #review(name, listen) {
-    const { say } = this;
-    const player = await Player.of(await download("visit/take", { ...this.slot, name }), this.signal);
+    const player = await this.hear(name);
     if (!listen.isConnected) return;
-    player.onchange = () => fill(listen, player.isPlaying ? say.stop : say.listen);
+    player.onchange = () => fill(listen, player.isPlaying ? this.say.stop : this.say.listen);
     this.#player = player;
     listen.disabled = false;
-    fill(this.#warning, say[faultOf(player.sound)]);
+    if (!this.#warning.textContent) this.#warn(faultOf(player.sound));
   }
 
-  async #record() {
-    const { say } = this;
-    await (await this.#listen()).resume();
-    const [uplink, meter, time] = [new Uplink(this.slot), new Meter(say.level), h("span", { role: "timer" })];
-    this.#uplink = uplink;
+  /** `after` names a take to go on with. */
+  async #record(after = "") {
+    const { say, plan } = this;
+    const before = after ? (await this.hear(after)).sound.duration : 0;
+    const microphone = await this.#listen();
+    await microphone.resume();
+    const uplink = (this.#uplink = new Uplink({ ...this.slot(), after, device: microphone.name }));
+    const [meter, time] = [new Meter(say.level), h("span", { role: "timer" })];
     this.#onBlock = (block, rate) => {
       uplink.add(block, rate);
-      time.textContent = clock(uplink.seconds);
+      time.textContent = clock(before + uplink.seconds);
       const fault = meter.hear(block, rate);
-      const warning = uplink.error ? say.unsaved : (say[fault] ?? "");
-      if (this.#warning.textContent !== warning) fill(this.#warning, warning);
+      if (uplink.trouble) this.#warn("trouble", `${uplink.trouble} The sound is kept in this browser meanwhile.`);
+      else this.#warn(fault);
     };
+    let wasPrompted = false;
+    const finish = () => {
+      if (wasPrompted || !this.#onBlock || before + uplink.seconds >= plan.least_seconds) return this.#finish(microphone);
+      wasPrompted = true;
+      fill(this.#sentence, say.more);
+    };
+    const watch = setInterval(() => {
+      if (this.#uplink !== uplink || !this.#onBlock || this.signal.aborted) clearInterval(watch);
+      else if (!microphone.isLive()) this.action(() => this.#breakOff())();
+      else if (before + uplink.seconds >= plan.most_seconds) this.action(() => this.#finish(microphone))();
+    }, MILLISECONDS_BETWEEN_LOOKS);
     const status = h("span.live", {}, say.recording, " ", time);
-    this.#show(say.instruction, [say.finish, () => this.#finish(), "finish"], status, meter.element);
+    this.#show(this.step.instruction, [say.finish, finish, "finish"], status, meter.element);
+  }
+
+  async #breakOff() {
+    this.#onBlock = null;
+    await this.refresh();
+    throw new Error("The microphone was lost. Plug it in again, and let the participant continue.");
   }
 
   /** If the server cannot be reached, the sound is kept, and the same button tries again. */
-  async #finish() {
-    await new Promise((resume) => setTimeout(resume, MILLISECONDS_OF_TAIL));
+  async #finish(microphone) {
+    await pause(MILLISECONDS_OF_TAIL);
     this.#onBlock = null;
     fill(this.#left);
-    fill(this.#warning);
-    try {
-      await this.#choose(await this.#uplink.finish());
-    } catch (error) {
-      if (error instanceof Refusal) await this.#refresh();
-      throw error;
+    fill(this.#right);
+    await this.#load();
+    const { broken_off: name, chosen } = this.step;
+    if (!name || !this.#uplink.seconds) {
+      await this.refresh();
+      if (!this.step.chosen) throw new Error("The microphone gave no sound at all.");
+      return;
     }
-  }
-
-  async #choose(name) {
-    await send("PUT", "visit/take", { ...this.slot, name });
-    await this.#refresh();
-  }
-
-  async #refresh() {
-    const steps = await get("visit", this.slot);
-    this.#uplink = null;
-    this.#rest(steps[this.index]);
-  }
-
-  async #upload(file) {
-    if (!file || this.#uplink) return;
-    // A browser shows no answer to an upload that is cut off, so the limit is applied here too.
-    const { largestUpload } = await get("study");
-    if (file.size > largestUpload) throw new Error(`${file.name} is larger than the limit of ${largestUpload / 1e6} MB.`);
-    fill(this.#warning, this.say.copying);
-    await this.#choose(await send("POST", "visit/upload", { ...this.slot, name: file.name }, file));
-  }
-
-  #fileChoice() {
-    const onchange = this.#action(() => this.#upload(input.files[0]).finally(() => (input.value = "")));
-    const input = h("input.unseen", { type: "file", onchange });
-    return h("label.file", {}, this.say.file, input);
-  }
-
-  #takeChoice({ takes, chosen, unfinished }) {
-    if (takes.every((name) => name === chosen)) return null;
-    const options = takes.map((value, index) => h("option", { value }, this.say.take(index + 1), unfinished.includes(value) && this.say.unfinished));
-    const onchange = this.#action((event) => this.#choose(event.target.value));
-    return Object.assign(h("select", { "aria-label": this.say.takes, onchange }, options), { value: chosen });
+    const isSilent = async (take) => faultOf((await this.hear(take)).sound) === "silent";
+    const isWorse = chosen && chosen !== name && (await isSilent(name)) && !(await isSilent(chosen));
+    await send("PUT", isWorse ? "visit/spare" : "visit/take", { ...this.slot(), name, device: microphone.name });
+    await this.refresh();
+    this.#warn(isWorse ? "silent_retake" : undefined);
   }
 }
 
@@ -192,13 +228,4 @@ function restAWhile(control) {
     control.disabled = false;
     if (document.activeElement === document.body) control.focus();
   }, MILLISECONDS_AT_REST);
-}
-
-export async function thanksScreen(root, { participant, visit, wording }) {
-  if (document.fullscreenElement) document.exitFullscreen();
-  const links = h("div.actions", {}, h("a.button", { href: "#" }, "Back to the study"), h("a.button", { href: "#setup" }, "Record another visit"));
-  root.className = "thanks";
-  fill(root, h("h1", { lang: wording }, WORDING[wording].thanks), h("footer", {}, h("p", {}, "For staff"), links));
-  const result = address("result", { person: participant, visit });
-  if ((await get("study")).hasModel) links.append(h("a.button", { href: result }, "Show the result"));
 }

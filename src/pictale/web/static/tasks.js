@@ -1,30 +1,33 @@
 // Shows how background work is going.
 
-import { get } from "./api.js";
-import { counted, fill, h } from "./dom.js";
+import { get, send, sentence } from "./api.js";
+import { button, counted, fill, h, pause } from "./dom.js";
 
 const MILLISECONDS_BETWEEN_LOOKS = 200;
 
 /** Keeps `place` up to date until the task is done. If it fails, this throws its reason. */
-export async function follow(name, place, signal) {
+export async function follow(name, place, signal, mayCancel = false) {
   const bar = h("progress", { "aria-label": "Progress" });
   const step = h("span.quiet");
-  fill(place, h("div.task", {}, bar, step));
+  const cancel = button("Cancel", () => send("DELETE", `tasks/${name}`).catch(() => {}));
+  fill(place, h("div.task", {}, bar, step, mayCancel && cancel));
   for (;;) {
-    const task = await get(`tasks/${name}`);
+    const task = await get(`tasks/${name}`).catch((error) => ({ state: "failed", notes: [error.message] }));
     signal.throwIfAborted();
     if (task.state === "failed") {
       fill(place);
-      throw new Error(task.notes.at(-1), { cause: task });
+      throw new Error(sentence(task.notes.at(-1)));
     }
+    if (task.state === "cancelled") return void fill(place, h("p.quiet", {}, "It was cancelled. What was done is kept for the next time."));
     if (task.state === "done") return void fill(place, remarks(task.notes));
     if (task.total) Object.assign(bar, { max: task.total, value: task.done });
     step.textContent = describe(task);
-    await new Promise((resume) => setTimeout(resume, MILLISECONDS_BETWEEN_LOOKS));
+    await pause(MILLISECONDS_BETWEEN_LOOKS);
   }
 }
 
-function describe({ state, step, done, total }) {
+function describe({ state, step, done, total, is_stopping }) {
+  if (is_stopping) return "Stopping after this step";
   if (state === "waiting") return "Waiting for earlier work";
   return step ? `${step}: ${done} of ${total}` : "Getting ready";
 }

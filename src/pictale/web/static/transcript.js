@@ -8,6 +8,7 @@ export class Transcript {
   /** The turn and the word that the next edit applies to. */
   cursor = { turn: 0, word: 0 };
   #history = [];
+  #undone = [];
   #saved;
 
   constructor({ turns, flags, pauses }, clip) {
@@ -68,8 +69,17 @@ export class Transcript {
     if (this.turns[this.cursor.turn + count]) this.cursor = { turn: this.cursor.turn + count, word: 0 };
   }
 
+  placeAt(seconds) {
+    return this.#places.find((each) => each.end > seconds);
+  }
+
   moveTo(seconds) {
-    this.cursor = this.#places.find((each) => each.end > seconds) ?? this.cursor;
+    this.cursor = this.placeAt(seconds) ?? this.cursor;
+  }
+
+  /** By the turn and the word themselves, since an edit may have moved them. */
+  moveOnto(turn, word) {
+    this.cursor = { turn: this.turns.indexOf(turn), word: Math.max(turn.words.indexOf(word), 0) };
   }
 
   /** Puts any number of words in place of the one at the cursor. Several are left to be aligned to the audio. */
@@ -109,11 +119,22 @@ export class Transcript {
   }
 
   undo() {
-    Object.assign(this, this.#history.pop());
+    this.#restore(this.#history, this.#undone);
+  }
+
+  redo() {
+    this.#restore(this.#undone, this.#history);
+  }
+
+  #restore(from, to) {
+    if (!from.length) return;
+    to.push({ ...this.content, cursor: this.cursor });
+    Object.assign(this, from.pop());
   }
 
   #remember() {
     this.#history.push({ ...this.content, cursor: this.cursor });
+    this.#undone = [];
   }
 }
 

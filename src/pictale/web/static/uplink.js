@@ -1,57 +1,47 @@
-// Sends a take to the study while it is spoken. A piece that fails is sent again.
+// Sends a take to the study while it is spoken, by way of the outbox.
 
-import { Refusal, send } from "./api.js";
+import { flush, keep } from "./outbox.js";
 
 const SECONDS_A_PIECE = 0.5;
-const MOST_BLOCKS = 1000;
+const SECONDS_UNTIL_LATE = 4;
 
 export class Uplink {
-  /** Why the last piece was not saved, if it was not. */
-  error = null;
   seconds = 0;
   #query;
-  #unsent = [];
+  #error = null;
+  #sent = 0;
   #due = SECONDS_A_PIECE;
-  #sending = null;
-  #take = null;
+  #isSending = false;
 
-  constructor(slot) {
-    this.#query = { ...slot, token: crypto.randomUUID(), offset: 0 };
+  /** `query` names the picture, the microphone, and any take that this one continues. */
+  constructor(query) {
+    this.#query = { ...query, token: crypto.randomUUID(), offset: 0 };
+  }
+
+  /** Why the sound is not reaching the study, if it is not. */
+  get trouble() {
+    const isLate = this.seconds - this.#sent > SECONDS_UNTIL_LATE;
+    return this.#error?.message ?? (isLate ? "pictale is slow to answer." : null);
   }
 
   // The sound itself sets the pace, since a browser slows the timers of a hidden tab.
-  add(block, rate) {
-    if (this.error instanceof Refusal) return;
-    this.#query.rate = rate;
-    this.#unsent.push(block);
-    this.seconds += block.length / rate;
-    if (this.seconds >= this.#due && !this.#sending) {
-      this.#due = this.seconds + SECONDS_A_PIECE;
-      this.#sending = this.#sendPiece().finally(() => (this.#sending = null));
-    }
+  add(samples, rate) {
+    keep({ query: { ...this.#query, rate }, samples }).catch((error) => (this.#error = error));
+    this.#query.offset += samples.byteLength;
+    this.seconds += samples.length / rate;
+    if (this.seconds >= this.#due && !this.#isSending) this.send().catch(() => {});
   }
 
-  /** Sends what is left, and returns the name of the take's file. */
-  async finish() {
-    await this.#sending;
-    while (this.#unsent.length) {
-      await this.#sendPiece();
-      if (this.error) throw this.error;
-    }
-    if (!this.#take) throw new Refusal("The microphone gave no sound at all.");
-    return this.#take;
-  }
-
-  async #sendPiece() {
-    const blocks = this.#unsent.slice(0, MOST_BLOCKS);
-    const piece = new Blob(blocks);
+  async send() {
+    const { seconds } = this;
+    [this.#isSending, this.#due] = [true, seconds + SECONDS_A_PIECE];
     try {
-      this.#take = await send("PUT", "visit/stream", this.#query, piece);
-      this.#query.offset += piece.size;
-      this.#unsent.splice(0, blocks.length);
-      this.error = null;
+      await flush();
+      [this.#sent, this.#error] = [seconds, null];
     } catch (error) {
-      this.error = error;
+      throw (this.#error = error);
+    } finally {
+      this.#isSending = false;
     }
   }
 }

@@ -192,7 +192,7 @@ def test_the_next_visit_is_named_as_the_study_names_them(serve, tmp_path, own, o
 
 def test_pictures_come_in_the_order_of_their_numbers_and_for_their_language(serve, tmp_path):
     (tmp_path / "pictures").mkdir()
-    for name in ("en-10.png", "EN-2.png", "ZH-street.png", "cat.heic"):
+    for name in ("en-10.png", "EN-2.png", "ZH-street.png", "cat.heic", "en-10.units.csv"):
         shutil.copy(DEMO_STUDY / "pictures" / "en-1.png", tmp_path / "pictures" / name)
     shown = serve(tmp_path).ok("GET", "pictures", language="en")
     assert shown == {"pictures": ["2", "10"], "are_demos": False, "ignored": ["cat.heic"]}

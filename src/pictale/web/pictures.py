@@ -70,7 +70,7 @@ def preview(folder: StudyFolder, tag: str) -> Preview:
     return Preview(
         tuple(pictures),
         not all(map(folder.holds, pictures.values())),
-        tuple(x.name for x in ignored if x.suffix.lower() not in {*_ENDINGS, *ENDINGS}),
+        tuple(x.name for x in ignored if not x.name.lower().endswith((*_ENDINGS, *ENDINGS))),
     )
 
 

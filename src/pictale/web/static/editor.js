@@ -72,9 +72,9 @@ export class Editor {
       const control = button([h("span", {}, label), h("kbd", { "aria-hidden": "true" }, key)], () => this.#act(name), tag);
       return Object.assign(control, { disabled: !this.#allows(name) });
     };
-    const tools = ["play", "edit", "remove", "split", "speaker", "undo", "redo"].map((name) => tool(name));
-    const saving = [this.#speed(), this.#status, tool("skip"), tool("save"), tool("goOn", "button.primary")];
-    const desk = h("div.desk", {}, waveform.element, h("div.tools", {}, tools), h("div.tools.saving", {}, saving), this.#trouble);
+    const tools = ["play", "edit", "remove", "split", "speaker"].map((name) => tool(name));
+    const saving = [tool("undo"), tool("redo"), this.#status, tool("skip"), tool("save"), tool("goOn", "button.primary")];
+    const desk = h("div.desk", {}, waveform.element, h("div.tools", {}, tools, this.#speed()), h("div.tools.saving", {}, saving), this.#trouble);
     root.className = "correct";
     const readOnly = proof.read_only && notice(`You can listen, but not correct. ${proof.read_only}.`);
     root.append(...[readOnly, this.#flags, desk, this.turns, h("footer", {}, help())].filter(Boolean));

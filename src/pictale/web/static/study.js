@@ -69,8 +69,8 @@ function summary(visits, flags) {
     Recordings: recordings.length,
     Transcribed: recordings.length - count("Not transcribed"),
     Corrected: count("Corrected"),
-    "Left to correct": count("Not corrected"),
-    "Of those, flagged": count("Flagged, not corrected"),
+    "To correct": count("Not corrected"),
+    Flagged: count("Flagged, not corrected"),
   };
   return Object.entries(tiles).map(([name, value]) =>
     h("div.tile", {}, name, " ", h("b", {}, value.toLocaleString("en"))),

@@ -53,7 +53,10 @@ def test_a_row_whose_features_fail_is_not_run(tmp_path):
     rows = {row.variant.name: row for row in result.rows}
     assert rows["BERT"].not_run is None
     assert "could not be extracted from 24" in rows["RoBERTa"].not_run
-    assert str(tmp_path) not in (tmp_path / "out/ablation.html").read_text()
+    page = (tmp_path / "out/ablation.html").read_text()
+    assert str(tmp_path) not in page
+    assert all(x in page for x in ("Qi et al.", "in 8 participants", "(IE) was not tested"))
+    assert (result.ideas["CL"].row, result.ideas["CL"].baseline) == ("BERT + CL", "BERT")
 
 
 @pytest.mark.slow

@@ -1,10 +1,11 @@
+import datetime
 import json
 import shutil
 
 import numpy as np
 import pytest
 from scipy.special import logit
-from studies import read_rows, table_study, text_study, write_rows
+from studies import read_rows, table_study, text_study, visits_study, write_rows
 
 import pictale
 from pictale.report.summary import summary
@@ -206,3 +207,36 @@ def test_a_saved_models_sides_cannot_be_swapped(model, newcomers):
 def test_results_stay_out_of_a_models_folder(model, newcomers):
     with pytest.raises(pictale.InputError, match="both a model and results"):
         pictale.predict(model, newcomers, model)
+
+
+def test_a_printed_result_explains_itself(model, newcomers, tmp_path, browser):
+    patient = pictale.predict(model, newcomers, tmp_path / "out", prevalence=0.2).participants[1]
+    tab = browser.new_page(viewport={"width": 360, "height": 700})
+    tab.goto((tmp_path / "out/report.html").as_uri())
+    assert tab.locator(".scroll").evaluate("list => list.scrollWidth") <= 360
+    tab.goto((tmp_path / "out/participants/n001.html").as_uri())
+    tab.emulate_media(media="print")
+    cells = tab.locator("table").first.locator("td:nth-child(2)").all_inner_texts()
+    start, *shares, total = (float(cell.replace("−", "-")) for cell in cells)
+    assert (start, total) == pytest.approx(logit([0.2, patient.probability]), abs=0.005)
+    assert start + sum(shares) == pytest.approx(total, abs=0.02)
+    text = tab.locator("main").inner_text()
+    tab.close()
+    assert f"called model, and was trained on {datetime.date.today()}. It learnt from" in text
+    assert "its AUC is" in text
+    assert "Which words were used." in text
+    words = next(each for each in patient.markers if each.marker.name == "markers.word_count")
+    assert words.marker.meaning in text
+    assert words.direction == "lower"
+
+
+def test_a_result_near_the_threshold_says_so(tmp_path):
+    manifest, table = visits_study(60, 1)
+    pictale.train(manifest, tmp_path / "model", table=table, positive="MCI", folds=2)
+    found = pictale.predict(tmp_path / "model", manifest, tmp_path / "out", table=table)
+    assert {each.is_close for each in found.participants} == {True, False}
+    for each in found.participants:
+        page = (tmp_path / f"out/participants/{each.participant}/visit-month 0.html").read_text(
+            "utf-8"
+        )
+        assert ("close to the threshold" in page) == (0.401 < each.probability < 0.599)

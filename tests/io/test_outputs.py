@@ -88,3 +88,9 @@ def test_an_interruption_never_mixes_old_with_new(output, monkeypatch, moves):
     assert "report" not in left or left in (OLD, NEW)
     output.publish({"report": "newer"})
     assert visible(output.folder) == {"report": "newer"}
+
+
+def test_any_edited_file_of_the_last_run_stops_the_next_before_its_work(output):
+    (output.folder / "sub/b").write_text("mine")
+    with pytest.raises(InputError, match="has been edited"):
+        output.reserve("report")

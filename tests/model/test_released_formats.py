@@ -64,7 +64,9 @@ def test_the_released_model_gives_the_demos_participants_what_it_gave(shared_dat
     people = ("en01", "en02", "zh01", "zh02")
     rows = pd.read_csv(DEMO_STUDY / "manifest.csv").query("participant in @people")
     rows = rows.assign(path=DEMO_STUDY / rows["path"], image=DEMO_STUDY / rows["image"])
-    found = pictale.predict(released / "model-format-1", rows).to_frame().set_index("participant")
+    prediction = pictale.predict(released / "model-format-1", rows)
+    assert "its AUC is 0.91" in prediction.credentials.sentences[0]
+    found = prediction.to_frame().set_index("participant")
     before = pd.read_csv(released / "participants.csv", index_col="participant").loc[list(people)]
     # Whisper's 8-bit sums differ between processors, and so, now and then, does a word.
     assert found["probability"].to_dict() == pytest.approx(

@@ -9,6 +9,7 @@ import numpy as np
 
 from pictale import audio
 from pictale.corpora.inputs import read_inputs
+from pictale.io.transcripts import read_transcript
 
 PICTURES = 3
 
@@ -51,3 +52,26 @@ def _speech(
         parts.append(np.interp(places, np.arange(len(sound)), sound).astype(np.float32))
         missing -= len(places)
     return np.concatenate(parts)
+
+
+def write_transcripts(folder: Path, source: Path, people: int) -> Path:
+    """One typed description a person, of 12 sentences drawn at random. The labels mean nothing."""
+    recordings = read_inputs([source]).recordings[:200]
+    sentences = [
+        " ".join(word.text for word in utterance).rstrip(".?!") + "."
+        for each in recordings
+        for utterance in read_transcript(each).utterances
+    ]
+    generator = np.random.default_rng(people)
+    folder.mkdir(parents=True)
+    with (folder / "manifest.csv").open("w", newline="") as file:
+        manifest = csv.writer(file)
+        manifest.writerow(
+            ["transcript", "participant", "label", "picture", "language", "sex", "age"]
+        )
+        for n in range(people):
+            text = " ".join(sentences[x] for x in generator.integers(len(sentences), size=12))
+            (folder / f"p{n}.txt").write_text(text, encoding="utf-8")
+            facts = ("NC", "MCI")[n % 2], n % PICTURES + 1, "en", "FM"[n // 2 % 2], 60 + n % 29
+            manifest.writerow([f"p{n}.txt", f"p{n}", *facts])
+    return folder

@@ -62,23 +62,31 @@ def prepare(asr: str) -> None:
 
 def decode() -> None:
     """DisVoice reads only WAV files."""
-    from faster_whisper import decode_audio
     from scipy.io import wavfile
 
+    from pictale import audio
+
     for row in manifest():
-        wavfile.write(row["wav"], RATE, (decode_audio(row["path"]) * 32768).astype("int16"))
+        wavfile.write(row["wav"], RATE, (audio.decode(Path(row["path"])) * 32767).astype("int16"))
 
 
 def transcribe(cores: str) -> None:
     from faster_whisper import BatchedInferencePipeline, WhisperModel
+    from faster_whisper.feature_extractor import FeatureExtractor
+
+    from pictale import audio
 
     model = read("models")["whisper"]
     whisper = WhisperModel(model, "cpu", compute_type="int8", cpu_threads=int(cores))
+    whisper.feature_extractor = FeatureExtractor(feature_size=whisper.model.n_mels)
     pipeline = BatchedInferencePipeline(whisper)
     texts = []
     for row in manifest():
         segments, _ = pipeline.transcribe(
-            row["wav"], row.get("language") or None, beam_size=1, word_timestamps=True
+            audio.decode(Path(row["wav"])),
+            row.get("language") or None,
+            beam_size=1,
+            word_timestamps=True,
         )
         texts.append(" ".join(segment.text for segment in segments))
     write("texts", texts)

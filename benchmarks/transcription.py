@@ -45,8 +45,9 @@ def main() -> None:
     parser.add_argument("--model", action="append", help="default: small and large-v3-turbo")
     parser.add_argument("--only", choices=["speed", "quality"])
     arguments = parser.parse_args()
-    # Importing pictale set this. Each program is to run with its own defaults.
-    del os.environ["CT2_CPU_ALLOCATOR_CACHE_MB"]
+    # Importing pictale set these. Each program is to run with its own defaults.
+    for name in ("CT2_CPU_ALLOCATOR_CACHE_MB", "CT2_FORCE_CPU_ISA"):
+        os.environ.pop(name, None)
     weights(weights_file())
     for model in arguments.model or MODELS:
         print(f"\n{model}")

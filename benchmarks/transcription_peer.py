@@ -10,6 +10,8 @@ from pathlib import Path
 from faster_whisper import BatchedInferencePipeline, WhisperModel
 from faster_whisper.feature_extractor import FeatureExtractor
 
+from pictale.audio import decode  # faster-whisper's own reader fails under PyAV 19.
+
 
 def main(model: str, threads: str, out: str, *recordings: str) -> None:
     whisper = WhisperModel(model, "cpu", compute_type="int8", cpu_threads=int(threads))
@@ -17,7 +19,7 @@ def main(model: str, threads: str, out: str, *recordings: str) -> None:
     pipeline = BatchedInferencePipeline(whisper)
     Path(out).mkdir(parents=True, exist_ok=True)
     for recording in map(Path, recordings):
-        segments, info = pipeline.transcribe(str(recording), beam_size=1, word_timestamps=True)
+        segments, info = pipeline.transcribe(decode(recording), beam_size=1, word_timestamps=True)
         segments = list(segments)
         result = {
             "language": info.language,

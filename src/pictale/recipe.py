@@ -48,6 +48,7 @@ class SpeechSettings(Section):
     encoder: ModelName = "openai/whisper-tiny"
     layer: int = -1
     pad: bool = True
+    fixed_silence: bool = True
     spread: bool = True
 
 

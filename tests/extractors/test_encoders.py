@@ -10,6 +10,7 @@ from pictale import audio
 from pictale.errors import InputError, RecordingError
 from pictale.extractors.encoders import EncoderSpec
 from pictale.io.files import read_picture
+from pictale.recipe import DEFAULT
 from pictale.runtime.pretrained import fetch
 
 pytestmark = pytest.mark.slow
@@ -139,3 +140,18 @@ def test_an_encoder_whose_file_lacks_some_weights_is_refused(tmp_path):
     model.save_pretrained(tmp_path)
     with pytest.raises(InputError, match=r"lack \d+ of its weights"):
         EncoderSpec("text", fetch(str(tmp_path))).build()
+
+
+def test_fixed_silence_gives_nearly_what_a_sounds_own_gives(speech):
+    whole, sampled, without = (
+        whisper(spread=True, **x).embed(speech, "cpu")
+        for x in ({"pad": True}, {"pad": True, "fixed_silence": True}, {})
+    )
+    assert np.linalg.norm(sampled - whole) < np.linalg.norm(without - whole) / 5
+
+
+def test_the_default_text_encoder_gives_what_transformers_gives():
+    spec = EncoderSpec("text", fetch(DEFAULT.text.encoder), DEFAULT.text.layer)
+    library = spec.build().eval()
+    for text in ("Um, the Boy's [SEP] naïve… cookie", "小男孩在拿饼干。", "", "a jar " * 300):
+        np.testing.assert_allclose(spec.embed(text, "cpu"), library.embed(text), atol=1e-4)

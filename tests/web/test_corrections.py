@@ -3,6 +3,11 @@ import json
 import pytest
 
 import pictale
+from pictale.corpora.reading import read_corpus
+from pictale.io.transcripts import read_transcript
+from pictale.spans import Span
+from pictale.transcription.diarization import Diarization
+from pictale.transcription.speaker_times import from_turns
 
 
 def opened(client):
@@ -76,3 +81,12 @@ def test_a_remark_that_is_typed_in_the_editor_is_no_word(serve, study):
         ("oh", None),
         ("buoy", 1.4),
     ]
+
+
+def test_a_corrector_who_hears_no_examiner_is_believed(serve, study):
+    client = serve(study)
+    path, proof = opened(client)
+    proof["turns"][0]["speaker"] = "participant"
+    client.ok("PUT", path, proof)
+    corrected = read_transcript(read_corpus(study).recordings[0])
+    assert from_turns(corrected, Span(0, 5)) == Diarization()

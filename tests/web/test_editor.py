@@ -46,7 +46,7 @@ def test_a_transcript_is_corrected_blind_and_from_the_keyboard(tab, serve, study
     for key in ("ArrowRight", "Delete", "Control+z", "ArrowRight", "Alt+t", "Alt+s", "Alt+p"):
         keys.press(key)
     expect(tab.get_by_role("button", name="Pause", exact=True)).to_be_visible()
-    press(tab, "Checked: repetition, 0:01 to 0:01")
+    press(tab, "Mark as checked: repetition, 0:01 to 0:01")
     keys.press("Control+s")
     expect(tab.get_by_role("status")).to_have_text("✓ Saved")
 

@@ -126,11 +126,10 @@ def test_a_restarted_server_takes_the_rest_of_a_take(tab, serve, say, tmp_path):
     press(tab, "Start")
     wait_for_seconds(tab, 1)
     first.page.close()
-    wait_for_seconds(tab, seconds_shown(tab) + 2)
-    tab.context.new_page().goto(serve(tmp_path).address)
-    expect(tab.get_by_role("alert")).to_have_count(0)
-    spoken = seconds_shown(tab)
+    wait_for_seconds(tab, spoken := seconds_shown(tab) + 2)
     press(tab, "I have finished")
+    expect(tab.get_by_role("timer")).to_have_count(0)
+    tab.context.new_page().goto(serve(tmp_path).address)
     shows(tab, "That is saved")
     assert len(in_the_study(tmp_path)) >= spoken * audio.SAMPLE_RATE
     assert len(list((tmp_path / "audio/007").iterdir())) == 1
@@ -225,6 +224,12 @@ def test_dropped_files_are_judged_by_their_content_and_none_is_ignored(
         "demo-2.qta",
         "demo-3.mp3",
     ]
+
+
+def test_a_silent_file_is_told_of(tab, serve, tmp_path):
+    begin(tab, serve(tmp_path / "new").address)
+    drop(tab, a_mp3=sounds.write(tmp_path / "a.mp3", sounds.tone(level=0)).read_bytes())
+    expect(tab.get_by_role("dialog")).to_contain_text("no speech can be heard")
 
 
 def test_no_take_can_begin_while_a_file_is_being_copied(tab, serve, say, speech, mp3, tmp_path):

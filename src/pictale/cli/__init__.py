@@ -1,5 +1,7 @@
 """The command line: a thin door to the public functions."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -54,4 +56,5 @@ def _pictale(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name must not crash an ASCII terminal.
         sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # Or it would spend a second on collecting PyTorch's objects.
     app(prog_name="pictale")

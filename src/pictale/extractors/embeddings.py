@@ -53,7 +53,12 @@ class Speech(Embedder):
     def encoder(self, language: str | None) -> EncoderSpec:
         speech = self.recipe.speech
         return EncoderSpec(
-            "speech", self._fetch(speech.encoder), speech.layer, speech.pad, speech.spread
+            "speech",
+            self._fetch(speech.encoder),
+            speech.layer,
+            speech.pad,
+            speech.spread,
+            speech.fixed_silence and not self.recipe.training.fine_tune,
         )
 
 

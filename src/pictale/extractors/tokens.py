@@ -30,7 +30,8 @@ def tokens(text: str, language: str | None) -> tuple[str, ...]:
     """
     text = unicodedata.normalize("NFC", text).lower().replace("’", "'")
     if language != "zh":
-        return tuple(_TOKEN.findall(text))
+        # To let other threads run during so short a search costs more than the search.
+        return tuple(_TOKEN.findall(text, concurrent=False))
     words: list[str] = []
     for phrase, foreign in _MANDARIN_PHRASE.findall(simplified(text)):
         # Transcribers' spaces follow no one standard.
@@ -45,7 +46,7 @@ def mandarin_syllables(word: str) -> int:
 
 def is_unspaced_character(token: str) -> bool:
     """Whether it is one character of a script that does not show where its words end."""
-    return _CHARACTER.fullmatch(token) is not None
+    return not token.isascii() and _CHARACTER.fullmatch(token) is not None
 
 
 def count_speakers(

@@ -14,6 +14,14 @@ SYNTHETIC = (
 )
 WARNINGS_FILE = "tables/warnings.csv gives the rows that these warnings are about."
 
+DIAGNOSES = {
+    "MCI": "mild cognitive impairment",
+    "AD": "Alzheimer's disease",
+    "PD": "Parkinson's disease",
+    **dict.fromkeys(["NC", "CN"], "normal cognition"),
+    "HC": "a healthy control",
+}
+
 _SEXES = {"F": "Female", "M": "Male"}
 _NAMES = {
     "mmse": "MMSE",

@@ -40,6 +40,9 @@ class Pretrained:
         """A name that will find these very weights again."""
         return f"{self.name}@{self.revision}"
 
+    def config(self) -> dict[str, Any]:
+        return _config(self.folder)
+
     def tokenizer(self) -> Any:
         """Without its files, transformers would give one with no words in it, and no error."""
         from transformers import AutoTokenizer

@@ -9,20 +9,32 @@ from functools import partial
 from itertools import chain
 
 from pictale.audio import Samples
-from pictale.spans import Flag, Span, Spans, around, hull, widened, within, without
+from pictale.spans import Flag, Span, Spans, around, hull, total, widened, within, without
 from pictale.text.fillers import may_be_filler
 from pictale.transcription.alignment import LEADS, placed
-from pictale.transcription.faults import crowds, find_faults, is_suspect, loops, sentences_in
+from pictale.transcription.faults import (
+    MISSED,
+    crowds,
+    find_faults,
+    is_mostly,
+    is_suspect,
+    loops,
+    sentences_in,
+    skipped,
+    unstretched,
+)
 from pictale.transcription.fillers import PROMPTS, with_fillers
-from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
+from pictale.transcription.whisper import MOST_TOKENS, Encoded, TimedWord, Whisper
 from pictale.transcription.windows import MARGIN, Window, pack, speech_windows
 
 TAIL = 2.5
 """Seconds of silence after a window. With less, Whisper stops at the end of an early sentence."""
 LEAST_INPUT = 10.0
-_BATCH = 4
+_BATCH = 8
+_WINDOW = 22.0
 _TOKENS_A_SECOND = 20
 _SURE, _FOREIGN = 0.95, 0.8
+_LEAST_GAIN = 0.5
 _COUGH = 1.5
 """Seconds. So little that two decodings find no word for is flagged, but not encoded again."""
 
@@ -37,12 +49,17 @@ class Hypothesis:
     def __add__(self, later: "Hypothesis") -> "Hypothesis":
         return Hypothesis(self.words + later.words, self.flags + later.flags)
 
+    def in_order(self) -> "Hypothesis":
+        return replace(self, words=tuple(sorted(self.words, key=lambda word: word.span.start)))
+
 
 @dataclass(frozen=True)
 class _Attempt:
     hypothesis: Hypothesis
     doubt: float
     """Roughly the seconds of speech that it has wrong, and at least one for each fault."""
+    only_missed: bool = False
+    """Whether the words that it does have seem sound."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +76,7 @@ class Recognizer:
     samples: Samples
     speech: Spans
     verbatim: bool = True
+    tempo: float = 1.0
 
     def language(self) -> str:
         """The language that `recognize` would find."""
@@ -74,32 +92,71 @@ class Recognizer:
 
     def _groups(self) -> list[Sequence[Window]]:
         """The windows that are decoded together."""
-        windows = speech_windows(self.speech, self.samples, FULL - TAIL)
+        windows = speech_windows(self.speech, self.samples, (_WINDOW - TAIL) * self.tempo)
         return [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
 
     def _encode(self, windows: Sequence[Window], tail: float = TAIL) -> _Batch:
-        seconds = max(LEAST_INPUT, *(window.duration + tail for window in windows))
+        seconds = max(LEAST_INPUT, *(window.duration / self.tempo + tail for window in windows))
         sounds = [window.sound(self.samples) for window in windows]
-        return _Batch(windows, self.whisper.encode(sounds, seconds))
+        return _Batch(windows, self.whisper.encode(sounds, seconds, self.tempo))
 
     def _read(self, batch: _Batch, language: str) -> Hypothesis:
         attempts = zip(batch.windows, self._try(batch, language), strict=True)
         return sum((self._finished(*each, language) for each in attempts), Hypothesis())
 
     def _finished(self, window: Window, attempt: _Attempt, language: str) -> Hypothesis:
-        """Whisper drops a sentence in another language, or garbles it, unless it hears it alone."""
+        """Whisper garbles a sentence in another language, unless it hears it alone."""
+        heard = self._filled(window, self._repaired(window, attempt, language).hypothesis, language)
         foreign = functools.cache(partial(self._in_other_language, window, language))
-        heard, passages = attempt.hypothesis, sentences_in(self._own(window))
+        passages = sentences_in(self._own(window))
         suspects = [x for x in passages if is_suspect(x, heard.words, heard.flags, language)]
         if not any(map(foreign, suspects[:2])):  # What follows such a sentence is often lost too.
-            return self._repaired(window, attempt, language).hypothesis
+            return heard
         found = sum(filter(None, map(foreign, passages)), Hypothesis())
         others = widened(filter(foreign, passages), MARGIN)
         if without(self._own(window), others):
             rest = Window(without(window.pieces, others))
             (again,) = self._try(self._encode([rest]), language)
-            found += self._repaired(rest, again, language).hypothesis
-        return replace(found, words=tuple(sorted(found.words, key=lambda word: word.span.start)))
+            found += self._filled(rest, self._repaired(rest, again, language).hypothesis, language)
+        return found.in_order()
+
+    def _filled(self, window: Window, heard: Hypothesis, language: str) -> Hypothesis:
+        """Whisper may skip a sentence, or stop after one, however often it hears the same window.
+
+        So what it missed is heard by itself, and then what it missed of that.
+        """
+        own = self._own(window)
+        for flag in [each for each in heard.flags if each.kind == MISSED]:
+            holes = [Window(within(window.pieces, widened(x, MARGIN))) for x in skipped(flag, own)]
+            if any(found := [self._alone(hole, language) for hole in holes]):
+                heard = replace(heard, flags=tuple(x for x in heard.flags if x != flag))
+            for hole, new in zip(holes, found, strict=True) if any(found) else ():
+                words = tuple(
+                    x for x in heard.words if not (new and is_mostly(x.span, hole.pieces))
+                )
+                rest = hull(self._own(hole))
+                heard = Hypothesis(words, heard.flags) + (
+                    new or Hypothesis(flags=(Flag(MISSED, rest.start, rest.end),))
+                )
+        return heard.in_order()
+
+    def _alone(self, hole: Window, language: str) -> Hypothesis | None:
+        """None if it is no speech in this language. Whisper would find words in a cough."""
+        batch = self._encode([hole])
+        chance = (
+            self.whisper.languages(batch.encoded[0])[language]
+            if self.whisper.is_multilingual
+            else 0.5
+        )
+        if chance < (1 - _FOREIGN if total(self._own(hole)) > _COUGH else _FOREIGN):
+            return None
+        (attempt,) = self._try(batch, language)
+        found = (
+            self._filled(hole, attempt.hypothesis, language)
+            if attempt.only_missed
+            else Hypothesis()
+        )
+        return found if found.words else None
 
     def _in_other_language(self, window: Window, language: str, passage: Span) -> Hypothesis | None:
         if not self.whisper.is_multilingual:
@@ -132,7 +189,7 @@ class Recognizer:
         prompt = self._prompt(language)
         attempts = self._decode(batch, language, prompt)
         for index, first in enumerate(attempts):
-            if prompt and first.doubt:
+            if prompt and first.doubt and not (first.only_missed and _content(first)):
                 alone = _Batch([batch.windows[index]], [batch.encoded[index]])
                 (plain,) = self._decode(alone, language, "")
                 attempts[index] = _better(first, plain)
@@ -141,7 +198,7 @@ class Recognizer:
     def _repaired(self, window: Window, attempt: _Attempt, language: str) -> _Attempt:
         """If a window is still wrong, hear it afresh: in halves if long, and with more silence."""
         was_retried = bool(self._prompt(language))
-        if attempt.doubt <= (_COUGH if was_retried else 0):
+        if attempt.only_missed or attempt.doubt <= (_COUGH if was_retried else 0):
             return attempt
         halves = pack(window.pieces, self.samples, max(LEAST_INPUT, 0.7 * window.duration))
         again = self._try(self._encode(halves, LEAST_INPUT), language)
@@ -171,12 +228,16 @@ class Recognizer:
         faults = find_faults(words, window.play(speech))
         # A loop that came to an end may be the speaker's own, so it is flagged but kept.
         surplus = set(chain(*crowds(words), *(loops(words) if ran_on else ())))
-        kept = [word for index, word in enumerate(words) if index not in surplus]
+        kept = [unstretched(x, faults) for index, x in enumerate(words) if index not in surplus]
         flags = tuple(_flag_in_recording(fault, window) for fault in faults)
         doubt = sum(max(fault.end - fault.start, 1.0) for fault in faults)
         if ran_on:  # Even without a loop: some scripts take more tokens than a window allows.
             doubt += window.duration
-        return _Attempt(Hypothesis(placed(kept, window, speech, lead), flags), doubt)
+        return _Attempt(
+            Hypothesis(placed(kept, window, speech, lead), flags),
+            doubt,
+            not ran_on and all(each.kind == MISSED for each in faults),
+        )
 
 
 def _flag_in_recording(fault: Flag, window: Window) -> Flag:
@@ -191,9 +252,9 @@ def _content(attempt: _Attempt) -> int:
 
 def _better(first: _Attempt, second: _Attempt) -> _Attempt:
     """The first, unless the second is clearly sounder. The first's fillers are not lost."""
-    only_missed = all(flag.kind == "missed_speech" for flag in first.hypothesis.flags)
+    only_missed = first.only_missed
     adds_nothing = _content(second) <= _content(first)
-    if second.doubt > first.doubt - 0.5 or (only_missed and adds_nothing):
+    if second.doubt > first.doubt - _LEAST_GAIN or (only_missed and adds_nothing):
         return first
     if not only_missed:  # Fillers in a loop, or among invented words, may come from the prompt.
         return second

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from pictale.audio.frames import runs
-from pictale.spans import Flag, Span, Spans, merged, total, within, without
+from pictale.spans import Flag, Span, Spans, gaps, merged, total, within, without
 from pictale.text.fillers import may_be_filler
 from pictale.text.words import letters, looks_chinese
 from pictale.transcription.whisper import TimedWord
 
+MISSED = "missed_speech"
 _LONGEST_PHRASE = 30
 _LOOP_ROUNDS, _LOOP_WORDS = 4, 10
 """People repeat a word or a phrase, but seldom both so often and at such length."""
@@ -15,6 +16,7 @@ _CROWD = 5
 _INSTANT = 0.045
 _LEAST_MISSED = 0.9
 """Seconds of speech without a word: more than a breath or a drawn-out syllable."""
+_ROUGH, _MOST_OF_IT = 0.7, 0.8
 _SENTENCE_GAP, _SHORTEST_SENTENCE = 0.6, 1.2
 
 
@@ -23,7 +25,37 @@ def find_faults(words: Sequence[TimedWord], speech: Spans) -> list[Flag]:
     surplus = [("repetition", run) for run in loops(words)]
     surplus += [("invented_words", run) for run in crowds(words)]
     flags = [Flag(kind, words[run[0]].span.start, words[run[-1]].span.end) for kind, run in surplus]
-    return flags + [Flag("missed_speech", span.start, span.end) for span in _missed(words, speech)]
+    return flags + [Flag(MISSED, span.start, span.end) for span in _missed(words, speech)]
+
+
+def skipped(flag: Flag, speech: Spans) -> list[Spans]:
+    """The speech of a missed passage, in parts that are each less than all of the `speech`.
+
+    The passage's ends are rough, so they move to any pause nearby.
+    """
+    parts = ((run, part) for run in speech for part in within([run], [Span(flag.start, flag.end)]))
+    missed = tuple(
+        run if run.duration - part.duration < _ROUGH else part
+        for run, part in parts
+        if part.duration > min(_ROUGH, run.duration / 2)
+    )
+    if total(missed) < _MOST_OF_IT * total(speech):
+        return [missed] if missed else []
+    if not (pauses := gaps(missed)):
+        return []
+    cut = max(pauses, key=lambda pause: pause.duration).start
+    return [tuple(x for x in missed if (x.start < cut) == is_first) for is_first in (True, False)]
+
+
+def unstretched(word: TimedWord, faults: Sequence[Flag]) -> TimedWord:
+    """Without the missed speech before it."""
+    start, end = word.span.start, word.span.end
+    ends = [x.end for x in faults if x.kind == MISSED and start < x.end < end]
+    return TimedWord(word.text, Span(max([start, *ends]), end))
+
+
+def is_mostly(span: Span, others: Sequence[Span]) -> bool:
+    return 2 * total(within([span], others)) > span.duration
 
 
 def sentences_in(speech: Spans) -> list[Span]:
@@ -35,11 +67,10 @@ def is_suspect(
     passage: Span, words: Sequence[TimedWord], flags: Sequence[Flag], language: str
 ) -> bool:
     """Whether it may be in another language: missed, in digits alone, or in another script."""
-    missed = [Span(flag.start, flag.end) for flag in flags if flag.kind == "missed_speech"]
+    missed = [Span(flag.start, flag.end) for flag in flags if flag.kind == MISSED]
     text = "".join(word.text for word in words if passage.start <= word.span.start < passage.end)
     has_other_script = language not in ("ja", "yue") and looks_chinese(text) != (language == "zh")
-    is_missed = 2 * total(within([passage], missed)) > passage.duration
-    return is_missed or has_other_script or not any(map(str.isalpha, text))
+    return is_mostly(passage, missed) or has_other_script or not any(map(str.isalpha, text))
 
 
 def loops(words: Sequence[TimedWord]) -> list[range]:

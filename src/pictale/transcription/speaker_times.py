@@ -48,8 +48,12 @@ def from_rttm(path: Path, recording: Recording, cut: Span) -> Diarization:
 
 
 def from_turns(transcript: Transcript, cut: Span) -> Diarization | None:
-    """None if the transcript does not say when the interviewer speaks."""
-    if not (_is_dialogue(transcript) and all(map(span_of, transcript.turns))):
+    """None if the transcript does not say when the interviewer speaks.
+
+    Whoever corrected it heard all of the recording, and so may have said that they never do.
+    """
+    names_everyone = _is_dialogue(transcript) or transcript.source == "corrected"
+    if not (names_everyone and all(map(span_of, transcript.turns))):
         return None
     return Diarization(within(_interviewers(transcript), [cut]))
 

@@ -14,6 +14,7 @@ _OPTIONS = {
     r"(?:,? or)? choose another --out": " and try again",
     r"say which to compare, with --positive LABEL --negative LABEL": CHOOSE_SIDES.lower(),
     r"name its labels with --positive and --negative": CHOOSE_SIDES.lower(),
+    r"\bno label\b": "no diagnosis",
     r"--positive": "the patients",
     r"--negative": "the controls",
     r"add it to --covariates": "adjust for it, under Groups",

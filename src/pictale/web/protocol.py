@@ -80,10 +80,16 @@ class Protocol:
             languages = tuple(Language.of(*each) for each in sections.items())
         except ValidationError as error:
             fault = error.errors()[0]
+            if fault["type"] == "extra_forbidden":
+                fault["msg"] = f"there is no such key: choose from {', '.join(_File.model_fields)}"
             raise InputError(
                 f"{FILE}, {'.'.join(map(str, fault['loc']))}: {fault['msg']}"
             ) from None
-        except (tomllib.TOMLDecodeError, InputError) as error:
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(
+                f'{FILE}: {error}. A text needs straight quotes: "like this"'
+            ) from None
+        except InputError as error:
             raise InputError(f"{FILE}: {error}") from None
         if file.most_seconds <= file.least_seconds:
             raise InputError(f"{FILE}: most_seconds must be more than least_seconds")

@@ -126,7 +126,11 @@ def findings(folder: Folder, work: Work) -> list[Problem]:
     corpus, plain = folder.corpus(), translator(folder)
     sides = work.groups(corpus).model_dump(exclude={"covariates"})
     given: dict[str, Any] = {name: work.options.get(name) for name in ("visits", "table")}
-    problems = pictale.check(folder.root, **sides | given).problems
+    problems = list(pictale.check(folder.root, **sides | given).problems)
+    try:
+        Protocol.of(folder.root)
+    except InputError as error:
+        problems.insert(0, Problem("No visit can be recorded", str(error), stops=False))
     return [replace(x, where=plain(x.where), message=plain(x.message)) for x in problems]
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -136,7 +137,9 @@ def _next_visit(recordings: Sequence[Recording], last: Recording | None) -> str:
         return datetime.date.today().isoformat()
     planned = sorted(named, key=named.__getitem__)
     if last is None:
-        return next(iter(planned), "")
+        people = grouped(recordings, lambda each: each.person).values()
+        firsts = Counter(min(own, key=lambda x: x.visit_order).visit or "" for own in people)
+        return max(firsts, key=lambda x: (firsts[x], -named.get(x, 0)), default="")
     order = last.visit_order if last.visit else named[planned[0]] if planned else 1
     latest = last.visit or next(iter(planned), "1")
     counted = re.sub(r"\d+", lambda n: f"{int(n[0]) + 1:0{len(n[0])}}", latest, count=1)

@@ -1,5 +1,6 @@
 """The pretrained encoders. Naming one is light: PyTorch is imported only to run it."""
 
+import importlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pydantic import PlainSerializer, PlainValidator
 from safetensors import SafetensorError
 
 from pictale.errors import ModelUnavailableError, first_line
+from pictale.recipe import DEFAULT
 from pictale.runtime.pretrained import LoadedOnce, Pretrained, fetch
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ class EncoderSpec:
     """Whether Whisper hears silence up to the 30 s that it was trained on."""
     spread: bool = False
     """Whether the frames' standard deviation follows their mean."""
+    fixed_silence: bool = False
+    """Whether that silence is encoded once for all sounds, which only frozen weights allow."""
 
     def prepare(self, source: Any) -> NDArray[Any]:
         """Samples, text or a picture as the array that the encoder reads."""
@@ -40,13 +44,16 @@ class EncoderSpec:
         """The embedding of samples, text or a picture under the pretrained weights."""
         return _shared(self, device).embed(source)
 
-    def build(self) -> "Encoder":
-        """A new encoder with the pretrained weights, which the caller may train."""
-        from pictale.extractors.encoders import image, speech, text
-
-        load = {"speech": speech.load, "text": text.load, "image": image.load}[self.kind]
+    def build(self, *, frozen: bool = False) -> "Encoder":
+        """A new encoder with the pretrained weights, which the caller may train unless `frozen`."""
+        module = importlib.import_module(f"{__name__}.{self.kind}")
+        is_default = self.model.name == getattr(DEFAULT, self.kind).encoder
+        load = (
+            getattr(module, "load_default", module.load) if frozen and is_default else module.load
+        )
         with serving(self.model, f"the {self.kind} encoder"):
-            return load(self)
+            encoder: Encoder = load(self)
+        return encoder
 
 
 @contextmanager
@@ -63,4 +70,4 @@ def serving(model: Pretrained, role: str) -> Iterator[None]:
 def _shared(spec: EncoderSpec, device: str) -> "Encoder":
     from pictale.runtime.devices import torch_device
 
-    return spec.build().to(torch_device(device)).eval()
+    return spec.build(frozen=True).to(torch_device(device)).eval()

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -14,9 +13,6 @@ from torch.utils.checkpoint import checkpoint
 
 from pictale.errors import RecordingError
 from pictale.runtime.devices import room
-
-transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
 _GPU_GROUPS = 4
 _UNUSED_PARTS = ("pooler", "masked_spec_embed", "decoder")
@@ -115,8 +111,12 @@ def evenly(sequence: Tensor, longest: int) -> tuple[Tensor, ...]:
     return sequence.tensor_split(-(-len(sequence) // longest))
 
 
-def load_transformer(folder: Path, kind: Any = None) -> Any:
-    model, loading = (kind or transformers.AutoModel).from_pretrained(
+def load_transformer(folder: Path, kind: str = "AutoModel") -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    model, loading = getattr(transformers, kind).from_pretrained(
         folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
     )
     # transformers fills in whatever the files lack with random numbers.

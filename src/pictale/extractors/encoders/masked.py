@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
-import transformers
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
@@ -32,9 +31,7 @@ class Reading:
 class MaskedModel:
     def __init__(self, model: Pretrained, device: torch.device) -> None:
         self._tokenizer, self._device = model.tokenizer(), device
-        self._model = (
-            load_transformer(model.folder, transformers.AutoModelForMaskedLM).to(device).eval()
-        )
+        self._model = load_transformer(model.folder, "AutoModelForMaskedLM").to(device).eval()
         self._marks = torch.tensor(self._tokenizer("")["input_ids"])
         self._wanted = threading.local()
         # Scoring the vocabulary costs as much as all the layers, so only hidden tokens get it.

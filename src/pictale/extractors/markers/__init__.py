@@ -21,9 +21,8 @@ class Markers(Extractor):
     markers = (*MARKERS, CONTENT_MARKER)
 
     def extract(self, description: Description) -> Feature:
-        transcript = description.transcript
-        content_words = Wording(transcript).lemmas()
-        return Feature(measure(transcript, description.span), content_words)
+        transcript, text = description.transcript, Wording(description.transcript)
+        return Feature(measure(transcript, description.span, text), text.lemmas())
 
     def fit(self, rows: FeatureRows, people: Sequence[int]) -> dict[str, list[str]]:
         """For each picture, the content words that many people use of it."""

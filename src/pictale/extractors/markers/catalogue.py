@@ -251,12 +251,14 @@ CONTENT_MARKER = Marker(
 """Not among `MARKERS`: what is usual is learnt inside the training folds."""
 
 
-def measure(transcript: Transcript, window: Span | None) -> NDArray[np.float64]:
+def measure(
+    transcript: Transcript, window: Span | None, text: Wording | None = None
+) -> NDArray[np.float64]:
     """The value of each of the `MARKERS`, or NaN where it cannot be measured.
 
     `window` is the recording's stretch of its audio file, and None if there is no audio.
     """
-    text = Wording(transcript)
+    text = text or Wording(transcript)
     if not text.words and not text.fillers:
         return np.full(len(MARKERS), np.nan)
     speech = _Speech(timing_of(transcript, window), text, Fluency(transcript, text, bool(window)))

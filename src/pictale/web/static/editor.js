@@ -77,7 +77,8 @@ export class Editor {
     const desk = h("div.desk", {}, waveform.element, h("div.tools", {}, tools, this.#speed()), h("div.tools.saving", {}, saving), this.#trouble);
     root.className = "correct";
     const readOnly = proof.read_only && notice(`You can listen, but not correct. ${proof.read_only}.`);
-    root.append(...[readOnly, this.#flags, desk, this.turns, h("footer", {}, help())].filter(Boolean));
+    const isEmpty = !proof.turns.some((turn) => turn.words.length) && notice("No words were heard in this recording. Add any that you hear, or skip it.");
+    root.append(...[readOnly, isEmpty, this.#flags, desk, this.turns, h("footer", {}, help())].filter(Boolean));
     const animate = () => {
       if (signal.aborted) return;
       waveform.draw();
@@ -153,12 +154,12 @@ export class Editor {
   #drawFlags() {
     const line = (flag, index) => {
       const name = `${flag.kind.replaceAll("_", " ")}, ${clock(flag.start)} to ${clock(flag.end)}`;
-      const checked = button("Checked", () => {
+      const checked = button("Mark as checked", () => {
         this.#box?.close();
         this.transcript.dismiss(flag);
         this.#redraw();
       }, "button.link");
-      Object.assign(checked, { ariaLabel: `Checked: ${name}`, hidden: Boolean(this.proof.read_only) });
+      Object.assign(checked, { ariaLabel: `Mark as checked: ${name}`, hidden: Boolean(this.proof.read_only) });
       const advice = Object.hasOwn(this.proof.advice, flag.kind) && this.proof.advice[flag.kind];
       return h("li", {}, button(`⚑ ${index + 1} ${name}`, () => this.#playFlag(flag), "button.link"), h("span", {}, advice), checked);
     };

@@ -23,6 +23,7 @@ export async function setupScreen(root, given, signal) {
   const earlierField = Object.assign(field("Call their earlier visit", earlier), { hidden: true });
   const language = h("select", { name: "language", onchange: () => preview() }, protocol.languages.map((each) => new Option(each.name, each.tag)));
   let isVisitTyped = "visit" in given;
+  let resumed = isVisitTyped && [given.participant, given.visit].join(); // Staff have said so already.
 
   const preview = reporting(trouble, async () => {
     const tag = language.value;
@@ -50,6 +51,7 @@ export async function setupScreen(root, given, signal) {
       const title = each.visit ? `Visit ${each.visit}` : "A visit without a number";
       const resume = button("Go on with it", () => {
         [visit.value, isVisitTyped] = [each.visit, true];
+        resumed = [participant.value, each.visit].join();
         speak(each.languages[0]);
       }, "button.link");
       resume.ariaLabel = `Go on with it: ${title}`;
@@ -76,6 +78,7 @@ export async function setupScreen(root, given, signal) {
     const { code } = protocol.languages.find((each) => each.tag === sitting.language);
     const own = protocol.languages.find((each) => each.code === begun.languages[0]);
     const isSame = !begun.languages.length || begun.languages.includes(code);
+    if (isSame && resumed === [sitting.participant, sitting.visit].join()) return begin(sitting)();
     const inLanguage = isSame ? "" : `, in ${nameOf(begun.languages[0])}`;
     const choices = isSame
       ? button("Continue that visit", begin(sitting))

@@ -3,6 +3,7 @@
 import { get, send } from "./api.js";
 import { address, button, field, fill, h, notice, visitTitle } from "./dom.js";
 import { release } from "./leaving.js";
+import { faultOf } from "./levels.js";
 import { recall } from "./memory.js";
 import { microphoneOptions } from "./microphone.js";
 
@@ -113,10 +114,11 @@ export class StaffPanel {
 
   #assignment() {
     const { steps } = this.stage.plan;
+    const open = steps.filter((step, place) => place >= this.stage.index && (!step.chosen || this.#files.length === 1));
     const choices = this.#files.map((file, index) => {
       const options = steps.map((step, place) => new Option(`Picture ${step.picture}${step.chosen ? " (replaces its take)" : ""}`, place));
       const select = h("select", { "aria-label": file.name }, new Option("Do not use it", ""), options);
-      select.value = steps[this.stage.index + index] ? this.stage.index + index : "";
+      select.value = open[index] ? steps.indexOf(open[index]) : "";
       return [file, select];
     });
     const use = () => {
@@ -140,6 +142,7 @@ export class StaffPanel {
           if (file.size > largestUpload) throw new Error(`${file.name} is larger than the limit of ${largestUpload / 1e6} MB.`);
           const name = await send("POST", "visit/upload", { ...stage.slot(step), name: file.name }, file);
           await send("PUT", "visit/take", { ...stage.slot(step), name, device: "" });
+          if (faultOf((await stage.hear(name, step)).sound) === "silent") faults.push(`${file.name} was copied, but no speech can be heard in it.`);
         } catch (error) {
           faults.push(error.message);
         }

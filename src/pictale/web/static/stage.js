@@ -16,6 +16,7 @@ const MILLISECONDS_AT_REST = 700;
 // The last word is often still in the air, or in a buffer, when the button is pressed.
 const MILLISECONDS_OF_TAIL = 300;
 const MILLISECONDS_BETWEEN_LOOKS = 250;
+const LOOKS_BETWEEN_TRIES = 12;
 
 export async function stageScreen(root, { step, ...sitting }, signal) {
   holdHere();
@@ -95,7 +96,7 @@ class Stage {
     this.root.classList.toggle("thanks", !step);
     if (!step) return void fill(this.#sentence, say.thanks);
     const place = say.place.replace("{number}", index + 1).replace("{count}", plan.steps.length);
-    fill(this.#place, place);
+    fill(this.#place, (document.title = place));
     if (!this.#picture.firstChild) fill(this.#picture, h("img", { src: url("picture", this.slot()), alt: place, draggable: "false" }));
     if (!step.chosen && !step.broken_off) return this.#show(step.instruction, [say.start, () => this.#record()]);
     const listen = button(say.listen, () => (this.#player.isPlaying ? this.#player.stop() : this.#player.play()));
@@ -107,8 +108,8 @@ class Stage {
     this.#review(step.broken_off ?? step.chosen, listen).catch((error) => listen.isConnected && this.#warn("trouble", error.message));
   }
 
-  async hear(name) {
-    return Player.of(await download("visit/take", { ...this.slot(), name }), this.signal);
+  async hear(name, step) {
+    return Player.of(await download("visit/take", { ...this.slot(step), name }), this.signal);
   }
 
   async useMicrophone(id) {
@@ -180,14 +181,18 @@ class Stage {
       if (uplink.trouble) this.#warn("trouble", `${uplink.trouble} The sound is kept in this browser meanwhile.`);
       else this.#warn(fault);
     };
-    let wasPrompted = false;
+    let [wasPrompted, looks] = [false, 0];
     const finish = () => {
       if (wasPrompted || !this.#onBlock || before + uplink.seconds >= plan.least_seconds) return this.#finish(microphone);
       wasPrompted = true;
       fill(this.#sentence, say.more);
     };
+    const tryAgain = () => {
+      if (++looks % LOOKS_BETWEEN_TRIES === 0) get("identity").then(() => this.#uplink === uplink && this.action(finish)(), () => {});
+    };
     const watch = setInterval(() => {
-      if (this.#uplink !== uplink || !this.#onBlock || this.signal.aborted) clearInterval(watch);
+      if (this.#uplink !== uplink || this.signal.aborted) clearInterval(watch);
+      else if (!this.#onBlock) tryAgain();
       else if (!microphone.isLive()) this.action(() => this.#breakOff())();
       else if (before + uplink.seconds >= plan.most_seconds) this.action(() => this.#finish(microphone))();
     }, MILLISECONDS_BETWEEN_LOOKS);
@@ -201,7 +206,7 @@ class Stage {
     throw new Error("The microphone was lost. Plug it in again, and let the participant continue.");
   }
 
-  /** If the server cannot be reached, the sound is kept, and the same button tries again. */
+  /** If the server cannot be reached, the sound is kept, and this is tried again. */
   async #finish(microphone) {
     await pause(MILLISECONDS_OF_TAIL);
     this.#onBlock = null;

@@ -19,7 +19,7 @@ export async function follow(name, place, signal, mayCancel = false) {
       throw new Error(sentence(task.notes.at(-1)));
     }
     if (task.state === "cancelled") return void fill(place, h("p.quiet", {}, "It was cancelled. What was done is kept for the next time."));
-    if (task.state === "done") return void fill(place, remarks(task.notes));
+    if (task.state === "done") return void fill(place, remarks([...new Set(task.notes)]));
     if (task.total) Object.assign(bar, { max: task.total, value: task.done });
     step.textContent = describe(task);
     await pause(MILLISECONDS_BETWEEN_LOOKS);

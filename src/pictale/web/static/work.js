@@ -41,7 +41,8 @@ function job(name, onChange, signal) {
   async function observe() {
     control.disabled = true;
     shown = "running";
-    await reporting(trouble, () => follow(name, progress, signal, true))();
+    fill(trouble);
+    await follow(name, progress, signal, true).catch((error) => fill(trouble, `The ${name} failed. ${error.message}`));
     shown = "over";
     control.disabled = false;
     if (!signal.aborted) onChange();

@@ -1,9 +1,11 @@
 """`pictale transcribe` beside faster-whisper: speed, errors, pauses and fillers.
 
-    python benchmarks/transcription.py DATA [--model NAME]... [--only speed|quality]
+    python benchmarks/transcription.py DATA [--model NAME]... [--only speed|quality|harder]
 
 DATA holds monologues/ and fillers/. `speed` times both programs on
 monologues/ and scores what they wrote. `quality` does not run the peer, and scores every set.
+`harder` scores both on simulated noisy and reverberant copies, and on the synthetic demo,
+whose words need the packages that scripts/README.md names.
 Scoring needs `pip install jiwer`.
 """
 
@@ -16,11 +18,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cn2an
 import jiwer
+from transcription_inputs import CONDITIONS, degraded, demo
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
 from pictale.runtime.executor import Executor
@@ -43,7 +47,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", action="append", help="default: small and large-v3-turbo")
-    parser.add_argument("--only", choices=["speed", "quality"])
+    parser.add_argument("--only", choices=["speed", "quality", "harder"])
+    parser.add_argument("--language", choices=["en", "zh"], default="zh", help="for harder")
     arguments = parser.parse_args()
     # Importing pictale set these. Each program is to run with its own defaults.
     for name in ("CT2_CPU_ALLOCATOR_CACHE_MB", "CT2_FORCE_CPU_ISA"):
@@ -51,7 +56,11 @@ def main() -> None:
     weights(weights_file())
     for model in arguments.model or MODELS:
         print(f"\n{model}")
-        monologues(arguments.data / "monologues", model, with_peer=arguments.only != "quality")
+        folder, with_peer = arguments.data / "monologues", arguments.only != "quality"
+        if arguments.only == "harder":
+            harder(folder, model, arguments.language)
+            continue
+        monologues(folder, model, with_peer)
         if arguments.only != "speed":
             fillers(arguments.data / "fillers", model)
 
@@ -59,7 +68,7 @@ def main() -> None:
 def monologues(folder: Path, model: str, with_peer: bool) -> None:
     files = sorted(folder.glob("*.flac"))
     truths = {file.stem: read_json(file.with_suffix(".truth.json")) for file in files}
-    ready = converted(fetch(model), Progress())
+    converted(fetch(model), Progress())
     ours, seconds = run("pictale", lambda out: pictale_command(files, model, out))
     print_errors(ours, truths, model)
     print_pauses(ours, truths)
@@ -71,10 +80,25 @@ def monologues(folder: Path, model: str, with_peer: bool) -> None:
         f"    flags: {flags_by_kind({n: [f['kind'] for f in t['flags']] for n, t in ours.items()})}"
     )
     if with_peer:
-        command = [sys.executable, PEER, ready, str(Executor.of({}).jobs)]
-        theirs, peer_seconds = run("faster-whisper", lambda out: [*command, out, *files])
+        theirs, peer_seconds = run("faster-whisper", partial(peer_command, files, model))
         print_errors(theirs, truths, model)
         print(f"  pictale is {peer_seconds / seconds:.2f} times as fast, by the clock")
+
+
+def harder(folder: Path, model: str, language: str) -> None:
+    files = sorted(folder.glob(f"{language}*.flac"))
+    truths = {file.stem: read_json(file.with_suffix(".truth.json")) for file in files}
+    with tempfile.TemporaryDirectory() as scratch:
+        sets = {x: (list(degraded(files, x, Path(scratch, x))), truths) for x in CONDITIONS}
+        sets["demo"] = demo(language, Path(scratch))
+        for name, (own, said) in sets.items():
+            for tool, command in (("pictale", pictale_command), ("faster-whisper", peer_command)):
+                print_errors(run(f"{name}, {tool}", partial(command, own, model))[0], said, model)
+
+
+def peer_command(files: Sequence[Path], model: str, out: Path) -> Command:
+    ready = converted(fetch(model), Progress())
+    return [sys.executable, PEER, ready, str(Executor.of({}).jobs), out, *files]
 
 
 def fillers(folder: Path, model: str) -> None:
@@ -107,6 +131,8 @@ def print_errors(transcripts: ByName, truths: ByName, model: str) -> None:
     spellings = read_json(fetch(model).folder / "normalizer.json")
     for language, normalise in (("en", EnglishTextNormalizer(spellings)), ("zh", characters)):
         names = [name for name, truth in truths.items() if truth["language"] == language]
+        if not names:
+            continue
         said = [normalise(" ".join(turn["text"] for turn in truths[n]["turns"])) for n in names]
         errors = jiwer.process_words(said, [normalise(transcripts[n]["text"]) for n in names])
         print(f"    {language} errors: {errors.wer:.1%} ({errors.deletions} left out)")

@@ -1,7 +1,9 @@
-"""Harder copies of recordings, in simulated noise and simulated rooms."""
+"""More test speech: copies in simulated noise and simulated rooms, and the synthetic demo."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scale_inputs import write_wav
@@ -28,3 +30,19 @@ def degraded(files: Sequence[Path], condition: str, folder: Path) -> Iterator[Pa
             sound = signal.fftconvolve(samples, response)[: len(samples)]
         write_wav(path := folder / f"{file.stem}.wav", 0.7 * sound / np.abs(sound).max())
         yield path
+
+
+def demo(language: str, folder: Path) -> tuple[list[Path], dict[str, Any]]:
+    """Six of the synthetic demo's people, with their descriptions joined, and their words."""
+    sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
+    from make_demo import STUDY, descriptions
+
+    truths: dict[str, Any] = {}
+    for person, _, stretches, _ in descriptions():
+        if person.language == language and int(person.name[2:]) <= 6:
+            truth = truths.setdefault(person.name, {"language": language, "turns": []})
+            truth["turns"] += [{"text": each.text} for each in stretches]
+    for name in truths:
+        parts = map(audio.decode, sorted((STUDY / "audio").glob(f"{name}-*")))
+        write_wav(folder / f"{name}.wav", np.concatenate(list(parts)))
+    return [folder / f"{name}.wav" for name in truths], truths

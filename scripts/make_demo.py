@@ -94,15 +94,19 @@ class Take:
     rng: Generator
 
 
-def takes(kokoro: Kokoro) -> Iterator[Take]:
+def descriptions() -> Iterator[tuple[Participant, int, list[Stretch], Generator]]:
     people = sorted(recruit(np.random.default_rng(SEED)), key=lambda person: person.name)
     for number, (person, picture) in enumerate(product(people, PICTURES)):
         rng = np.random.default_rng([SEED, 1, number])
-        language = LANGUAGES[person.language]
-        describer = Describer(language, person.severity, rng)
+        describer = Describer(LANGUAGES[person.language], person.severity, rng)
         stretches = describer.describe(f"{person.language}-{picture}", rng.uniform(12, 14.5))
+        yield person, picture, stretches, rng
+
+
+def takes(kokoro: Kokoro) -> Iterator[Take]:
+    for person, picture, stretches, rng in descriptions():
         # One phrase for the whole description, so that the intonation runs on across the pauses.
-        text = language.space.join(stretch.text for stretch in stretches)
+        text = LANGUAGES[person.language].space.join(stretch.text for stretch in stretches)
         phrase = kokoro.say(text, person.language, person.voice, person.speed)
         yield Take(person, picture, stretches, phrase, rng)
 

@@ -59,3 +59,8 @@ def test_speech_that_stays_without_words_is_flagged(read):
 def test_a_language_that_the_model_lacks_is_named(read):
     with pytest.raises(RecordingError, match="does not know the language 'yue'"):
         read(lambda tokens, prompt: tokens, "yue")
+
+
+def test_what_is_skipped_however_often_it_is_decoded_is_heard_by_itself(read):
+    text, flags = read(lambda tokens, prompt: tokens[:10])
+    assert (text.count("knew"), text.count("worst of her"), flags) == (1, 1, set())

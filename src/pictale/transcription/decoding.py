@@ -24,7 +24,7 @@ from pictale.transcription.faults import (
     unstretched,
 )
 from pictale.transcription.fillers import PROMPTS, with_fillers
-from pictale.transcription.whisper import MOST_TOKENS, Encoded, TimedWord, Whisper
+from pictale.transcription.whisper import FULL, MOST_TOKENS, Encoded, TimedWord, Whisper
 from pictale.transcription.windows import MARGIN, Window, pack, speech_windows
 
 TAIL = 2.5
@@ -32,11 +32,12 @@ TAIL = 2.5
 LEAST_INPUT = 10.0
 _BATCH = 8
 _WINDOW = 22.0
+"""Seconds. Attention costs the square of a window's length, and shorter ones lose words."""
 _TOKENS_A_SECOND = 20
-_SURE, _FOREIGN = 0.95, 0.8
-_LEAST_GAIN = 0.5
+_SURE, _CLEAR = 0.95, 0.8
+_SHORTEST_TO_DIVIDE = 4.0
 _COUGH = 1.5
-"""Seconds. So little that two decodings find no word for is flagged, but not encoded again."""
+"""Seconds. So little may be no speech at all."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,6 @@ class Recognizer:
     samples: Samples
     speech: Spans
     verbatim: bool = True
-    tempo: float = 1.0
 
     def language(self) -> str:
         """The language that `recognize` would find."""
@@ -92,82 +92,92 @@ class Recognizer:
 
     def _groups(self) -> list[Sequence[Window]]:
         """The windows that are decoded together."""
-        windows = speech_windows(self.speech, self.samples, (_WINDOW - TAIL) * self.tempo)
+        windows = speech_windows(self.speech, self.samples, FULL - TAIL)
+        if windows[1:]:  # It must be cut in any case.
+            windows = speech_windows(self.speech, self.samples, _WINDOW - TAIL)
         return [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
 
     def _encode(self, windows: Sequence[Window], tail: float = TAIL) -> _Batch:
-        seconds = max(LEAST_INPUT, *(window.duration / self.tempo + tail for window in windows))
+        seconds = max(LEAST_INPUT, *(window.duration + tail for window in windows))
         sounds = [window.sound(self.samples) for window in windows]
-        return _Batch(windows, self.whisper.encode(sounds, seconds, self.tempo))
+        return _Batch(windows, self.whisper.encode(sounds, seconds))
 
     def _read(self, batch: _Batch, language: str) -> Hypothesis:
         attempts = zip(batch.windows, self._try(batch, language), strict=True)
         return sum((self._finished(*each, language) for each in attempts), Hypothesis())
 
     def _finished(self, window: Window, attempt: _Attempt, language: str) -> Hypothesis:
-        """Whisper garbles a sentence in another language, unless it hears it alone."""
-        heard = self._filled(window, self._repaired(window, attempt, language).hypothesis, language)
+        """Whisper drops a sentence in another language, or garbles it, unless it hears it alone."""
         foreign = functools.cache(partial(self._in_other_language, window, language))
-        passages = sentences_in(self._own(window))
+        heard, passages = attempt.hypothesis, sentences_in(self._own(window))
         suspects = [x for x in passages if is_suspect(x, heard.words, heard.flags, language)]
         if not any(map(foreign, suspects[:2])):  # What follows such a sentence is often lost too.
-            return heard
+            return self._mended(window, attempt, language)
         found = sum(filter(None, map(foreign, passages)), Hypothesis())
         others = widened(filter(foreign, passages), MARGIN)
         if without(self._own(window), others):
             rest = Window(without(window.pieces, others))
             (again,) = self._try(self._encode([rest]), language)
-            found += self._filled(rest, self._repaired(rest, again, language).hypothesis, language)
+            found += self._mended(rest, again, language)
         return found.in_order()
+
+    def _mended(self, window: Window, attempt: _Attempt, language: str) -> Hypothesis:
+        return self._filled(window, self._repaired(window, attempt, language).hypothesis, language)
 
     def _filled(self, window: Window, heard: Hypothesis, language: str) -> Hypothesis:
         """Whisper may skip a sentence, or stop after one, however often it hears the same window.
 
         So what it missed is heard by itself, and then what it missed of that.
         """
-        own = self._own(window)
         for flag in [each for each in heard.flags if each.kind == MISSED]:
-            holes = [Window(within(window.pieces, widened(x, MARGIN))) for x in skipped(flag, own)]
-            if any(found := [self._alone(hole, language) for hole in holes]):
-                heard = replace(heard, flags=tuple(x for x in heard.flags if x != flag))
-            for hole, new in zip(holes, found, strict=True) if any(found) else ():
-                words = tuple(
-                    x for x in heard.words if not (new and is_mostly(x.span, hole.pieces))
-                )
-                rest = hull(self._own(hole))
-                heard = Hypothesis(words, heard.flags) + (
-                    new or Hypothesis(flags=(Flag(MISSED, rest.start, rest.end),))
-                )
+            found = {hole: self._alone(hole, language) for hole in self._holes(window, flag)}
+            if not (filled := [piece for hole in found if found[hole] for piece in hole.pieces]):
+                continue
+            left = (hull(hole.pieces) for hole in found if not found[hole])
+            rest = Hypothesis(
+                tuple(x for x in heard.words if not is_mostly(x.span, filled)),
+                (
+                    *(x for x in heard.flags if x != flag),
+                    *(Flag(MISSED, x.start, x.end) for x in left),
+                ),
+            )
+            heard = sum(filter(None, found.values()), rest)
         return heard.in_order()
 
+    def _holes(self, window: Window, flag: Flag) -> list[Window]:
+        """The missed speech, in windows that are each clearly shorter than this one."""
+        inner = Span(
+            flag.start + 2 * MARGIN, flag.end - 2 * MARGIN
+        )  # Clear of the words beside it.
+        hole = Window(within(window.pieces, widened(skipped(inner, self._own(window)), MARGIN)))
+        if hole.duration < window.duration - _COUGH:
+            return [hole] if hole.pieces else []
+        is_long = hole.duration > _SHORTEST_TO_DIVIDE
+        return pack(hole.pieces, self.samples, 0.7 * hole.duration) if is_long else []
+
     def _alone(self, hole: Window, language: str) -> Hypothesis | None:
-        """None if it is no speech in this language. Whisper would find words in a cough."""
+        """None if it seems to be no speech. Whisper would find words even in a cough."""
         batch = self._encode([hole])
-        chance = (
-            self.whisper.languages(batch.encoded[0])[language]
-            if self.whisper.is_multilingual
-            else 0.5
-        )
-        if chance < (1 - _FOREIGN if total(self._own(hole)) > _COUGH else _FOREIGN):
+        if total(self._own(hole)) <= _COUGH and self._clear_language(batch) != language:
             return None
         (attempt,) = self._try(batch, language)
-        found = (
-            self._filled(hole, attempt.hypothesis, language)
-            if attempt.only_missed
-            else Hypothesis()
-        )
+        if not attempt.only_missed:
+            return None
+        found = self._filled(hole, attempt.hypothesis, language)
         return found if found.words else None
 
     def _in_other_language(self, window: Window, language: str, passage: Span) -> Hypothesis | None:
         if not self.whisper.is_multilingual:
             return None
         alone = self._encode([Window(within(window.pieces, widened([passage], MARGIN)))])
-        chances = self.whisper.languages(alone.encoded[0])
-        spoken = max(chances, key=chances.__getitem__)
-        if spoken == language or chances[spoken] < _FOREIGN:
+        if (spoken := self._clear_language(alone)) is None or spoken == language:
             return None
         flag = Flag("other_language", passage.start, passage.end)
         return self._try(alone, spoken)[0].hypothesis + Hypothesis(flags=(flag,))
+
+    def _clear_language(self, alone: _Batch) -> str | None:
+        chances = self.whisper.languages(alone.encoded[0]) if self.whisper.is_multilingual else {}
+        return next((code for code, chance in chances.items() if chance >= _CLEAR), None)
 
     def _own(self, window: Window) -> Spans:
         return within(around(self.speech, hull(window.pieces)), window.pieces)
@@ -196,7 +206,7 @@ class Recognizer:
         return attempts
 
     def _repaired(self, window: Window, attempt: _Attempt, language: str) -> _Attempt:
-        """If a window is still wrong, hear it afresh: in halves if long, and with more silence."""
+        """If a window still has false words, hear it afresh: in halves, and with more silence."""
         was_retried = bool(self._prompt(language))
         if attempt.only_missed or attempt.doubt <= (_COUGH if was_retried else 0):
             return attempt
@@ -252,11 +262,12 @@ def _content(attempt: _Attempt) -> int:
 
 def _better(first: _Attempt, second: _Attempt) -> _Attempt:
     """The first, unless the second is clearly sounder. The first's fillers are not lost."""
-    only_missed = first.only_missed
     adds_nothing = _content(second) <= _content(first)
-    if second.doubt > first.doubt - _LEAST_GAIN or (only_missed and adds_nothing):
+    if second.doubt > first.doubt - 0.5 or (first.only_missed and adds_nothing):
         return first
-    if not only_missed:  # Fillers in a loop, or among invented words, may come from the prompt.
+    if (
+        not first.only_missed
+    ):  # Fillers in a loop, or among invented words, may come from the prompt.
         return second
     words = with_fillers(second.hypothesis.words, first.hypothesis.words)
     return replace(second, hypothesis=replace(second.hypothesis, words=words))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pictale.audio.frames import runs
-from pictale.spans import Flag, Span, Spans, gaps, merged, total, within, without
+from pictale.spans import Flag, Span, Spans, merged, total, within, without
 from pictale.text.fillers import may_be_filler
 from pictale.text.words import letters, looks_chinese
 from pictale.transcription.whisper import TimedWord
@@ -16,7 +16,8 @@ _CROWD = 5
 _INSTANT = 0.045
 _LEAST_MISSED = 0.9
 """Seconds of speech without a word: more than a breath or a drawn-out syllable."""
-_ROUGH, _MOST_OF_IT = 0.7, 0.8
+_ROUGH = 0.7
+"""Seconds."""
 _SENTENCE_GAP, _SHORTEST_SENTENCE = 0.6, 1.2
 
 
@@ -28,23 +29,14 @@ def find_faults(words: Sequence[TimedWord], speech: Spans) -> list[Flag]:
     return flags + [Flag(MISSED, span.start, span.end) for span in _missed(words, speech)]
 
 
-def skipped(flag: Flag, speech: Spans) -> list[Spans]:
-    """The speech of a missed passage, in parts that are each less than all of the `speech`.
-
-    The passage's ends are rough, so they move to any pause nearby.
-    """
-    parts = ((run, part) for run in speech for part in within([run], [Span(flag.start, flag.end)]))
-    missed = tuple(
+def skipped(passage: Span, speech: Spans) -> list[Span]:
+    """The speech of a missed passage. Its ends are rough, so they move to any pause nearby."""
+    parts = ((run, part) for run in speech for part in within([run], [passage]))
+    return [
         run if run.duration - part.duration < _ROUGH else part
         for run, part in parts
         if part.duration > min(_ROUGH, run.duration / 2)
-    )
-    if total(missed) < _MOST_OF_IT * total(speech):
-        return [missed] if missed else []
-    if not (pauses := gaps(missed)):
-        return []
-    cut = max(pauses, key=lambda pause: pause.duration).start
-    return [tuple(x for x in missed if (x.start < cut) == is_first) for is_first in (True, False)]
+    ]
 
 
 def unstretched(word: TimedWord, faults: Sequence[Flag]) -> TimedWord:

@@ -85,13 +85,13 @@ class Aligner:
         (encoded,) = self.whisper.encode([window.sound(self.samples)], seconds)
         prompt = PROMPTS.get(self.language, "")
         (tokens,) = self.whisper.decode([encoded], self.language, prompt, _OPENING_TOKENS)
-        return encoded.as_type(np.float16), self._letters(self.whisper.text(tokens))
+        return encoded.astype(np.float16), self._letters(self.whisper.text(tokens))
 
     def _times(self, window: Window, encoded: Encoded, said: Sequence[str]) -> list[Span]:
         def onsets(parts: Sequence[Tokens]) -> list[float]:
             seconds = window.duration + TAIL / 2
             return self.whisper.onsets(
-                encoded.as_type(np.float32), self.language, "", parts, seconds
+                encoded.astype(np.float32), self.language, "", parts, seconds
             )
 
         tokens, space = self.whisper.tokens, "" if self.language == "zh" else " "

@@ -20,13 +20,14 @@ from pictale.spans import Span
 from pictale.transcription import cuda
 
 Tokens = list[int]
+Encoded = NDArray[np.floating[Any]]
+"""The encoder's output for one sound. Those that are decoded together must be equally long."""
 
 FULL = 30.0
 """The seconds that Whisper was trained to hear at once."""
 MOST_TOKENS = 224
 _COMPUTE_TYPES = {"cpu": ("int8", "float32"), "cuda": ("float16", "int8", "float32")}
-"""By device, the fastest first. Some cards have no int8, and old ones no float16."""
-_HOP = 160
+"""By device, in order of preference. Some cards have no int8, and old ones no float16."""
 _STEP = 0.02
 """The seconds that one of the encoder's frames covers."""
 
@@ -50,18 +51,6 @@ class Engine:
 
             ctranslate2.clear_cpu_allocator_cache()
             trim_memory()
-
-
-@dataclass(frozen=True)
-class Encoded:
-    """The encoder's output for one sound. Those that are decoded together must be equally long."""
-
-    frames: NDArray[np.floating[Any]]
-    step: float
-    """The seconds of the sound that a frame covers."""
-
-    def as_type(self, kind: type[np.floating[Any]]) -> "Encoded":
-        return Encoded(self.frames.astype(kind), self.step)
 
 
 @dataclass(frozen=True)
@@ -90,20 +79,14 @@ class Whisper:
         """For the parts of long recordings. All share it, which bounds their memory."""
         self._vocabulary = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
-    def encode(
-        self, sounds: Sequence[Samples], seconds: float, tempo: float = 1.0
-    ) -> list[Encoded]:
-        """Encode the sounds, each played at `tempo` and then filled up with silence to `seconds`.
-
-        A longer hop between the spectrogram's frames speeds a sound up and keeps its pitch.
-        """
-        hop = round(_HOP * tempo)
-        length = 2 * hop * round(min(seconds, FULL) / _STEP)
+    def encode(self, sounds: Sequence[Samples], seconds: float) -> list[Encoded]:
+        """Encode the sounds, each filled up with silence to `seconds`."""
+        length = round(min(seconds, FULL) / _STEP) * round(_STEP * SAMPLE_RATE)
 
         def encode_one(sound: Samples) -> Encoded:
-            features = spectrogram(np.pad(sound, (0, length - len(sound))), self._model.n_mels, hop)
-            frames = np.array(self._model.encode(_stacked([features]), to_cpu=True))[0]
-            return Encoded(frames, 2 * hop / SAMPLE_RATE)
+            features = spectrogram(np.pad(sound, (0, length - len(sound))), self._model.n_mels)
+            encoded: Encoded = np.array(self._model.encode(_stacked([features]), to_cpu=True))[0]
+            return encoded
 
         # One by one is no slower than a batch, and lets a lone recording use several cores.
         with ThreadPoolExecutor(self._workers) as pool:
@@ -112,9 +95,7 @@ class Whisper:
     def languages(self, encoded: Encoded) -> dict[str, float]:
         """The probability of each language."""
         (ranking,) = (
-            self._model.detect_language(_stacked([encoded.frames]))
-            if self.is_multilingual
-            else ([],)
+            self._model.detect_language(_stacked([encoded])) if self.is_multilingual else ([],)
         )
         if not ranking:
             raise InputError(
@@ -130,7 +111,7 @@ class Whisper:
         tokenizer = self._tokenizer(language)
         start = [*_opening(tokenizer, prompt), tokenizer.no_timestamps]
         results = self._model.generate(
-            _stacked([each.frames for each in encoded]),
+            _stacked(encoded),
             [start] * len(encoded),
             beam_size=1,
             max_length=2 * max(limit, len(start)),  # CTranslate2 keeps half for the prompt.
@@ -152,11 +133,11 @@ class Whisper:
     ) -> list[float]:
         """When each part of a text begins, and the last ends: DTW on the cross-attention."""
         opening, text = _opening(self._tokenizer(language), prompt), list(chain(*parts))
-        mel_frames = max(round(2 * seconds / encoded.step), 2)
-        (result,) = self._model.align(_stacked([encoded.frames]), opening, [text], mel_frames)
+        mel_frames = max(round(2 * seconds / _STEP), 2)
+        (result,) = self._model.align(_stacked([encoded]), opening, [text], mel_frames)
         indices, frames = np.array(result.alignments).T
         firsts = np.searchsorted(indices, np.cumsum([0, *map(len, parts)]))
-        times: list[float] = (frames[firsts.clip(max=len(frames) - 1)] * encoded.step).tolist()
+        times: list[float] = (frames[firsts.clip(max=len(frames) - 1)] * _STEP).tolist()
         return times
 
     def tokens(self, text: str) -> Tokens:
@@ -175,17 +156,17 @@ class Whisper:
         return Tokenizer(self._vocabulary, self._model.is_multilingual, "transcribe", language)
 
 
-def spectrogram(sound: Samples, bands: int, hop: int = _HOP) -> Samples:
+def spectrogram(sound: Samples, bands: int) -> Samples:
     """Whisper's, as bands × frames."""
-    features: Samples = _mel_filters(bands, hop)(sound, padding=0)
+    features: Samples = _mel_filters(bands)(sound, padding=0)
     return features
 
 
 @functools.cache
-def _mel_filters(bands: int, hop: int) -> Any:
+def _mel_filters(bands: int) -> Any:
     from faster_whisper.feature_extractor import FeatureExtractor
 
-    return FeatureExtractor(feature_size=bands, hop_length=hop)
+    return FeatureExtractor(feature_size=bands)
 
 
 def _opening(tokenizer: Any, prompt: str) -> Tokens:

@@ -30,7 +30,7 @@ class _Section(BaseModel):
     instructions: dict[str, str] = {}
 
 
-class _File(BaseModel):
+class _ProtocolFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
     least_seconds: _Seconds = 0
     most_seconds: _Seconds = 3600
@@ -75,13 +75,15 @@ class Protocol:
         path = child(study, FILE)
         text = as_text(read_bytes(path, 10**6, InputError), path, InputError) if path else ""
         try:
-            file = _File.model_validate(tomllib.loads(text))
+            file = _ProtocolFile.model_validate(tomllib.loads(text))
             sections = file.languages or {tag: _Section() for tag in ("en", *_SCRIPTS)}
             languages = tuple(Language.of(*each) for each in sections.items())
         except ValidationError as error:
             fault = error.errors()[0]
             if fault["type"] == "extra_forbidden":
-                fault["msg"] = f"there is no such key: choose from {', '.join(_File.model_fields)}"
+                fault["msg"] = (
+                    f"there is no such key: choose from {', '.join(_ProtocolFile.model_fields)}"
+                )
             raise InputError(
                 f"{FILE}, {'.'.join(map(str, fault['loc']))}: {fault['msg']}"
             ) from None

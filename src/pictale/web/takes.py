@@ -152,9 +152,8 @@ class Slot:
             for x in recordings
             if x.audio and (name := self._name(x.audio.path))
         ]
-        return next((x for is_own, x in names if is_own), None), {
-            x for is_own, x in names if not is_own
-        }
+        own = next((series for is_own, series in names if is_own), None)
+        return own, {series for is_own, series in names if not is_own}
 
     def _files(self, own: Path | None) -> dict[Path, _Name]:
         """Those of its `own` series, and those that are named after this slot."""

@@ -16,12 +16,13 @@ export async function setupScreen(root, given, signal) {
   const [trouble, past, shown] = [notice(), h("div", { role: "status" }), h("div")];
   const text = (name, more) => h("input", { name, maxlength: 40, autocomplete: "off", ...more });
   const nameOf = (code) => protocol.languages.find((each) => each.code === code)?.name.split(" (")[0] ?? code;
-  const participant = text("participant", { required: true, placeholder: "A code, not a name", value: given.participant, oninput: () => lookUp() });
+  const participant = text("participant", { required: true, placeholder: "A code, not a name", value: given.participant, oninput: () => (lookingUp = lookUp()) });
   const visit = text("visit", { placeholder: "2, or 2027-01-31", value: given.visit, oninput: () => (isVisitTyped = true) });
   const examiner = text("examiner", { required: true, placeholder: "Your code or initials", value: recall("examiner") });
   const earlier = text("earlier", { value: "1" });
   const earlierField = Object.assign(field("Call their earlier visit", earlier), { hidden: true });
   const language = h("select", { name: "language", onchange: () => preview() }, protocol.languages.map((each) => new Option(each.name, each.tag)));
+  let lookingUp;
   let isVisitTyped = "visit" in given;
   let resumed = isVisitTyped && [given.participant, given.visit].join(); // Staff have said so already.
 
@@ -72,6 +73,7 @@ export async function setupScreen(root, given, signal) {
 
   const onsubmit = reporting(trouble, async (event) => {
     event.preventDefault();
+    await lookingUp; // Or the visit that is offered could still be another person's.
     const sitting = Object.fromEntries(new FormData(form));
     const begun = (await get("history", sitting)).visits.find((each) => each.is_asked);
     if (!begun) return begin(sitting)();

@@ -68,6 +68,7 @@ floor-check: $(INSTALLED) browser
 gpu-check: $(INSTALLED)
 	$(BIN)/pytest -k gpu
 	$(BIN)/python benchmarks/fine_tuning.py $(DATA) --device cuda --recordings 348
+	$(BIN)/python benchmarks/transcription.py $(DATA) --device cuda --only speed
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

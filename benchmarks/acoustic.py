@@ -107,7 +107,9 @@ def run_command(wavs: list[Path], scratch: Path) -> float:
 
 def compare_speed(paths: list[Path], python: Path, scratch: Path) -> None:
     wavs = as_wavs(paths, scratch)
+    clock = time.perf_counter()
     theirs = run_disvoice(python, (*SIGNAL_GROUPS, "phonological"), wavs, scratch / "speed.json")
+    process = time.perf_counter() - clock - theirs["first"]  # It measured that file twice.
     ours, command = run_pictale(wavs), run_command(wavs, scratch)
     print(f"\n{len(wavs)} recordings, {sum(len(decode(wav)) for wav in wavs) / RATE:.0f} s\n")
     print("| Tool | Measures | Clock, s | CPU, s |\n|---|---|---|---|")
@@ -116,9 +118,10 @@ def compare_speed(paths: list[Path], python: Path, scratch: Path) -> None:
     clock, cpu = (theirs[kind] / ours[kind] for kind in ("clock", "cpu"))
     print(f"| Times as fast | | {clock:.1f} | {cpu:.1f} |")
     print(f"\nThe whole command takes {command:.1f} s, from an empty cache.")
-    print(
-        f"That is {theirs['clock'] / command:.1f} times as fast as DisVoice without its start-up."
-    )
+    for what, seconds in {"whole process": process, "measuring alone": theirs["clock"]}.items():
+        print(
+            f"That is {seconds / command:.1f} times as fast as DisVoice's {what}: {seconds:.1f} s."
+        )
 
 
 def column(run: Run, name: str) -> np.ndarray:

@@ -26,8 +26,10 @@ def main(out: str, groups: str, *paths: str) -> None:
     extractors = [getattr(disvoice, group.capitalize())() for group in groups.split(",")]
     measure(extractors, paths[0])  # Start-up is not timed.
     clock, cpu = time.perf_counter(), time.process_time()
-    rows = [measure(extractors, path) for path in paths]
-    times = {"clock": time.perf_counter() - clock, "cpu": time.process_time() - cpu}
+    rows = [measure(extractors, paths[0])]
+    first = time.perf_counter() - clock
+    rows += [measure(extractors, path) for path in paths[1:]]
+    times = {"clock": time.perf_counter() - clock, "cpu": time.process_time() - cpu, "first": first}
     Path(out).write_text(json.dumps({"rows": rows, **times}))
 
 

@@ -1,6 +1,7 @@
 """`pictale transcribe` beside faster-whisper: speed, errors, pauses and fillers.
 
     python benchmarks/transcription.py DATA [--model NAME]... [--only speed|quality|harder]
+        [--device cuda]
 
 DATA holds monologues/ and fillers/. `speed` times both programs on
 monologues/ and scores what they wrote. `quality` does not run the peer, and scores every set.
@@ -20,7 +21,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cn2an
 import jiwer
@@ -43,19 +44,26 @@ ByName = dict[str, Any]
 """A JSON file's content for each recording."""
 
 
+class Model(NamedTuple):
+    name: str
+    device: str
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", action="append", help="default: small and large-v3-turbo")
     parser.add_argument("--only", choices=["speed", "quality", "harder"])
     parser.add_argument("--language", choices=["en", "zh"], default="zh", help="for harder")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     arguments = parser.parse_args()
     # Importing pictale set these. Each program is to run with its own defaults.
     for name in ("CT2_CPU_ALLOCATOR_CACHE_MB", "CT2_FORCE_CPU_ISA"):
         os.environ.pop(name, None)
     weights(weights_file())
-    for model in arguments.model or MODELS:
-        print(f"\n{model}")
+    for name in arguments.model or MODELS:
+        print(f"\n{name}")
+        model = Model(name, arguments.device)
         folder, with_peer = arguments.data / "monologues", arguments.only != "quality"
         if arguments.only == "harder":
             harder(folder, model, arguments.language)
@@ -65,10 +73,10 @@ def main() -> None:
             fillers(arguments.data / "fillers", model)
 
 
-def monologues(folder: Path, model: str, with_peer: bool) -> None:
+def monologues(folder: Path, model: Model, with_peer: bool) -> None:
     files = sorted(folder.glob("*.flac"))
     truths = {file.stem: read_json(file.with_suffix(".truth.json")) for file in files}
-    converted(fetch(model), Progress())
+    converted(fetch(model.name), Progress())
     ours, seconds = run("pictale", lambda out: pictale_command(files, model, out))
     print_errors(ours, truths, model)
     print_pauses(ours, truths)
@@ -85,7 +93,7 @@ def monologues(folder: Path, model: str, with_peer: bool) -> None:
         print(f"  pictale is {peer_seconds / seconds:.2f} times as fast, by the clock")
 
 
-def harder(folder: Path, model: str, language: str) -> None:
+def harder(folder: Path, model: Model, language: str) -> None:
     files = sorted(folder.glob(f"{language}*.flac"))
     truths = {file.stem: read_json(file.with_suffix(".truth.json")) for file in files}
     with tempfile.TemporaryDirectory() as scratch:
@@ -96,12 +104,12 @@ def harder(folder: Path, model: str, language: str) -> None:
                 print_errors(run(f"{name}, {tool}", partial(command, own, model))[0], said, model)
 
 
-def peer_command(files: Sequence[Path], model: str, out: Path) -> Command:
-    ready = converted(fetch(model), Progress())
-    return [sys.executable, PEER, ready, str(Executor.of({}).jobs), out, *files]
+def peer_command(files: Sequence[Path], model: Model, out: Path) -> Command:
+    ready = converted(fetch(model.name), Progress())
+    return [sys.executable, PEER, ready, model.device, str(Executor.of({}).jobs), out, *files]
 
 
-def fillers(folder: Path, model: str) -> None:
+def fillers(folder: Path, model: Model) -> None:
     files = sorted(folder.glob("*.flac"))
     ours, _ = run("pictale on fillers/", lambda out: pictale_command(files, model, out))
     said = [len(FILLER.findall(file.with_suffix(".txt").read_text())) for file in files]
@@ -109,9 +117,9 @@ def fillers(folder: Path, model: str) -> None:
     print(f"    um and uh: {sum(map(min, said, written))} of {sum(said)}; {sum(written)} written")
 
 
-def pictale_command(files: Sequence[Path], model: str, out: Path) -> Command:
-    options = ["--asr", model, "--out", out, "--cache", out.parent / "cache", "--device", "cpu"]
-    return [sys.executable, "-m", "pictale", "transcribe", *files, *options]
+def pictale_command(files: Sequence[Path], model: Model, out: Path) -> Command:
+    options = ["--asr", model.name, "--device", model.device, "--cache", out.parent / "cache"]
+    return [sys.executable, "-m", "pictale", "transcribe", *files, "--out", out, *options]
 
 
 def run(title: str, command: Callable[[Path], Command]) -> tuple[ByName, float]:
@@ -127,8 +135,8 @@ def run(title: str, command: Callable[[Path], Command]) -> tuple[ByName, float]:
         return {file.stem: read_json(file) for file in out.glob("[!.]*.json")}, seconds
 
 
-def print_errors(transcripts: ByName, truths: ByName, model: str) -> None:
-    spellings = read_json(fetch(model).folder / "normalizer.json")
+def print_errors(transcripts: ByName, truths: ByName, model: Model) -> None:
+    spellings = read_json(fetch(model.name).folder / "normalizer.json")
     for language, normalise in (("en", EnglishTextNormalizer(spellings)), ("zh", characters)):
         names = [name for name, truth in truths.items() if truth["language"] == language]
         if not names:

@@ -1,6 +1,6 @@
 """The peer in `transcription.py`: faster-whisper at its fastest, as a process of its own.
 
-python benchmarks/transcription_peer.py CONVERTED_MODEL THREADS OUT AUDIO...
+python benchmarks/transcription_peer.py CONVERTED_MODEL DEVICE THREADS OUT AUDIO...
 """
 
 import json
@@ -13,8 +13,13 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from pictale.audio import decode  # faster-whisper's own reader fails under PyAV 19.
 
 
-def main(model: str, threads: str, out: str, *recordings: str) -> None:
-    whisper = WhisperModel(model, "cpu", compute_type="int8", cpu_threads=int(threads))
+def main(model: str, device: str, threads: str, out: str, *recordings: str) -> None:
+    if device == "cuda":  # Only then, since the import also tunes CTranslate2 for the CPU.
+        from pictale.transcription import cuda
+
+        cuda.is_chosen(device)  # It finds the cuBLAS that pip installed.
+    kind = "float16" if device == "cuda" else "int8"
+    whisper = WhisperModel(model, device, compute_type=kind, cpu_threads=int(threads))
     whisper.feature_extractor = FeatureExtractor(feature_size=whisper.model.n_mels)
     pipeline = BatchedInferencePipeline(whisper)
     Path(out).mkdir(parents=True, exist_ok=True)

@@ -199,7 +199,7 @@ class Recognizer:
         prompt = self._prompt(language)
         attempts = self._decode(batch, language, prompt)
         for index, first in enumerate(attempts):
-            if prompt and first.doubt and not (first.only_missed and _content(first)):
+            if prompt and first.doubt:
                 alone = _Batch([batch.windows[index]], [batch.encoded[index]])
                 (plain,) = self._decode(alone, language, "")
                 attempts[index] = _better(first, plain)

@@ -16,8 +16,8 @@ _CROWD = 5
 _INSTANT = 0.045
 _LEAST_MISSED = 0.9
 """Seconds of speech without a word: more than a breath or a drawn-out syllable."""
-_ROUGH = 0.7
-"""Seconds."""
+_NEARBY, _SLIVER = 3.0, 0.35
+"""Seconds: how far a missed passage may grow to reach a pause, and how little of it is ignored."""
 _SENTENCE_GAP, _SHORTEST_SENTENCE = 0.6, 1.2
 
 
@@ -33,9 +33,9 @@ def skipped(passage: Span, speech: Spans) -> list[Span]:
     """The speech of a missed passage. Its ends are rough, so they move to any pause nearby."""
     parts = ((run, part) for run in speech for part in within([run], [passage]))
     return [
-        run if run.duration - part.duration < _ROUGH else part
+        run if run.duration - part.duration < _NEARBY else part
         for run, part in parts
-        if part.duration > min(_ROUGH, run.duration / 2)
+        if part.duration > min(_SLIVER, run.duration / 2)
     ]
 
 

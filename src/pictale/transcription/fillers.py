@@ -9,9 +9,12 @@ from pictale.transcription.whisper import TimedWord
 
 PROMPTS = {
     "en": " Um, so, uh, I, I think it's, um, okay.",
-    "zh": "嗯,就是,呃,这个,这个",
+    "zh": "嗯,就是,呃,这个,这个,嗯,好。",
 }
-"""Whisper goes on in the style of the text before. These say nothing about any picture."""
+"""Whisper goes on in the style of the text before. These say nothing about any picture.
+
+Each ends with a full stop: after half a sentence, it often skips the first one that it hears.
+"""
 
 _LEAST_ROOM = 0.08
 

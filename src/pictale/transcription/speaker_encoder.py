@@ -64,31 +64,30 @@ def _levelled(power: Vectors) -> Vectors:
 
 def _states(model: Arrays, sequences: Sequence[Vectors], marks: Sequence[int]) -> Vectors:
     """The LSTM's state at each mark. The longest sequence must come first."""
+    width = model["lstm.weight_hh_l0"].shape[1]
+    # A sigmoid is a tanh of half its input, so one pass serves all four gates.
+    halved = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), width)[:, None]
     layers = [
         (
-            np.hstack([model[f"lstm.weight_ih_l{n}"], model[f"lstm.weight_hh_l{n}"]]),
-            (model[f"lstm.bias_ih_l{n}"] + model[f"lstm.bias_hh_l{n}"])[:, None],
+            halved * np.hstack([model[f"lstm.weight_ih_l{n}"], model[f"lstm.weight_hh_l{n}"]]),
+            halved * (model[f"lstm.bias_ih_l{n}"] + model[f"lstm.bias_hh_l{n}"])[:, None],
         )
         for n in range(_LAYERS)
     ]
-    hidden, cell = np.zeros((2, _LAYERS, len(layers[0][1]) // 4, len(sequences)), np.float32)
+    hidden, cell = np.zeros((2, _LAYERS, width, len(sequences)), np.float32)
     states = np.empty((len(marks), *hidden[-1].T.shape), np.float32)
     for step in range(len(sequences[0])):
         signal = np.stack([each[step] for each in sequences if step < len(each)], axis=1)
         live = signal.shape[1]
         for (weight, bias), h, c in zip(layers, hidden[..., :live], cell[..., :live], strict=True):
-            gates = weight @ np.vstack([signal, h]) + bias
-            input_gate, forget_gate, cell_gate, output_gate = np.split(gates, 4)
-            c[:] = _sigmoid(forget_gate) * c + _sigmoid(input_gate) * np.tanh(cell_gate)
-            h[:] = signal = _sigmoid(output_gate) * np.tanh(c)
+            gates = weight @ np.concatenate([signal, h])
+            gates += bias
+            into, forget, new, out = np.tanh(gates, out=gates).reshape(4, width, live)
+            c[:] = 0.5 * ((1 + forget) * c + (1 + into) * new)
+            h[:] = signal = 0.5 * (1 + out) * np.tanh(c)
         states[bisect_right(marks, step) :][:1] = hidden[-1].T
     states[bisect_right(marks, len(sequences[0]) - 1) :] = hidden[-1].T
     return states
-
-
-def _sigmoid(values: Vectors) -> Vectors:
-    squashed: Vectors = 0.5 + 0.5 * np.tanh(0.5 * values)
-    return squashed
 
 
 def weights_file() -> Path:

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 STAGES = Path(__file__).with_name("study_stages.py")
-CORES = len(os.sched_getaffinity(0))
+CORES = os.process_cpu_count()
 ROWS = ("Transcription", "Acoustic measures", "Encoders", "Cross-validation", "Everything else")
 
 Cost = tuple[float, float]

@@ -114,7 +114,8 @@ def fillers(folder: Path, model: Model) -> None:
     ours, _ = run("pictale on fillers/", lambda out: pictale_command(files, model, out))
     said = [len(FILLER.findall(file.with_suffix(".txt").read_text())) for file in files]
     written = [len(FILLER.findall(ours[file.stem]["text"])) for file in files]
-    print(f"    um and uh: {sum(map(min, said, written))} of {sum(said)}; {sum(written)} written")
+    right = sum(map(min, said, written, strict=True))
+    print(f"    um and uh: {right} of {sum(said)}; {sum(written)} written")
 
 
 def pictale_command(files: Sequence[Path], model: Model, out: Path) -> Command:

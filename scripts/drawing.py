@@ -30,7 +30,7 @@ class Pen:
     scale: float = SUPERSAMPLING
     facing: int = 1
 
-    def at(self, x: float, y: float, scale: float = 1, facing: int = 1) -> "Pen":
+    def at(self, x: float, y: float, scale: float = 1, facing: int = 1) -> Pen:
         [(x, y)] = self._pixels((x, y))
         return replace(self, x=x, y=y, scale=self.scale * scale, facing=self.facing * facing)
 

@@ -1,4 +1,5 @@
 import ast
+import inspect
 import re
 import subprocess
 import sys
@@ -6,6 +7,8 @@ import tomllib
 from collections import Counter
 from importlib.metadata import packages_distributions
 from pathlib import Path
+
+import pictale
 
 ROOT = Path(__file__).parents[1]
 
@@ -53,3 +56,12 @@ def test_no_two_classes_have_one_name():
     trees = (ast.parse(file.read_bytes()) for file in ROOT.glob("src/**/*.py"))
     names = Counter(x.name for tree in trees for x in tree.body if isinstance(x, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_a_notebook_can_show_every_public_signature():
+    """Python evaluates annotations on demand, and fails on a name that only mypy imports."""
+    public = [getattr(pictale, name) for name in pictale.__all__]
+    classes = [x for x in public if inspect.isclass(x) and not issubclass(x, Exception)]
+    methods = [x for each in classes for _, x in inspect.getmembers(each, inspect.isfunction)]
+    own = [x for x in filter(inspect.isfunction, public + methods) if "pictale" in x.__module__]
+    assert all(isinstance(inspect.signature(x), inspect.Signature) for x in own + classes)

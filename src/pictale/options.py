@@ -9,7 +9,6 @@ from typing import (
     Any,
     Literal,
     NamedTuple,
-    TypeAlias,
     TypedDict,
     cast,
     get_args,
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
     from pictale.runtime.progress import Progress
 
 PathLike = Path | str
-TableLike: TypeAlias = "Path | str | DataFrame"
+type TableLike = Path | str | DataFrame
 Names = Sequence[str] | str
 """Several names, or one string with commas between them."""
 Visits = Literal["first", "all"]
@@ -69,7 +68,7 @@ class RecipeOptions(CommonOptions, total=False):
 
 
 class TableOptions(CommonOptions, total=False):
-    table: Annotated["TableLike | None", _model("FILE", "Your own features, one row a recording.")]
+    table: Annotated[TableLike | None, _model("FILE", "Your own features, one row a recording.")]
 
 
 class MeasureOptions(RecipeOptions, TableOptions, total=False):

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self
 
 from pictale.spans import Flag, Span, Spans, merged, total, untouched, widened, within, without
 from pictale.text.words import ends_sentence, join
 
-T = TypeVar("T")
 Speaker = Literal["participant", "interviewer"]
 Kind = Literal["word", "filler", "fragment"]
 _SPLICE = 0.03
@@ -308,7 +307,7 @@ class FeatureTable:
         return f"<FeatureTable of {len(self.rows):,} recordings and {len(self.columns):,} columns>"
 
 
-def grouped(
+def grouped[T](
     recordings: Iterable[Recording], key: Callable[[Recording], T]
 ) -> dict[T, list[Recording]]:
     groups = defaultdict(list)

@@ -5,7 +5,6 @@ from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TypeVar
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +43,6 @@ FLAG_ADVICE = {
 }
 """By kind of flag."""
 Spans = tuple[Span, ...]
-Timed = TypeVar("Timed", Span, Flag)
 
 
 def total(spans: Iterable[Span]) -> float:
@@ -89,7 +87,7 @@ def within(spans: Iterable[Span], limits: Iterable[Span]) -> Spans:
 def without(spans: Iterable[Span], holes: Iterable[Span]) -> Spans:
     """The parts of `spans` that `holes` do not cover."""
     edges = [-math.inf, *(t for hole in merged(holes) for t in (hole.start, hole.end)), math.inf]
-    return within(spans, map(Span, edges[::2], edges[1::2]))
+    return within(spans, map(Span, edges[::2], edges[1::2], strict=True))
 
 
 def untouched(spans: Spans, others: Iterable[Span]) -> Spans:
@@ -115,10 +113,10 @@ def divided(span: Span, longest: float) -> Spans:
     """In the fewest equal parts that last `longest` seconds at most."""
     count = math.ceil(span.duration / longest)
     starts = [span.start + span.duration * index / count for index in range(count)]
-    return tuple(map(Span, starts, [*starts[1:], span.end]))
+    return tuple(map(Span, starts, [*starts[1:], span.end], strict=True))
 
 
-def shifted(spans: Iterable[Timed], offset: float) -> tuple[Timed, ...]:
+def shifted[Timed: (Span, Flag)](spans: Iterable[Timed], offset: float) -> tuple[Timed, ...]:
     """Later by `offset` seconds, to the millisecond."""
     return tuple(
         replace(x, start=round(x.start + offset, 3), end=round(x.end + offset, 3)) for x in spans

@@ -64,7 +64,9 @@ def test_auc_within_strata_counts_the_pairs_that_share_one(rows):
 
 def test_the_calibration_slope_is_a_logistic_regressions():
     positive, log_odds = sample(200)
-    expected = LogisticRegression(C=1e9, tol=1e-9).fit(3 * log_odds[:, None], positive).coef_[0, 0]
+    expected = (
+        LogisticRegression(alpha=0, tol=1e-9).fit(3 * log_odds[:, None], positive).coef_[0, 0]
+    )
     assert statistics.calibration_slope(np.ones((1, 200)), positive, 3 * log_odds) == pytest.approx(
         expected, rel=1e-3
     )

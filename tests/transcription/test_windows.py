@@ -19,7 +19,7 @@ def speech(draw, longest):
     edges = list(
         accumulate(t for pair in draw(st.lists(lengths, min_size=1, max_size=9)) for t in pair)
     )
-    return tuple(map(Span, edges[::2], edges[1::2]))
+    return tuple(map(Span, edges[::2], edges[1::2], strict=True))
 
 
 @given(speech(longest=70))

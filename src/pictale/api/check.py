@@ -78,9 +78,9 @@ def check(
     positive: Names | None = None,
     negative: Names | None = None,
     visits: Visits | None = None,
-    table: "TableLike | None" = None,
+    table: TableLike | None = None,
     pattern: str | None = None,
-    export: "TableLike | None" = None,
+    export: TableLike | None = None,
     columns: Mapping[str, str] | None = None,
     out: PathLike | None = None,
 ) -> Check:
@@ -189,7 +189,7 @@ def _as_problem(error: InputError, source: Path, stops: bool = True) -> Problem:
     return Problem(source.name, str(error), stops)
 
 
-def _inputs(corpus: Corpus, table: "TableLike | None") -> tuple[set[str], list[Problem]]:
+def _inputs(corpus: Corpus, table: TableLike | None) -> tuple[set[str], list[Problem]]:
     """The recordings of which an expert could read something, and what is wrong there."""
     with_input = {each.name for each in corpus.recordings if each.audio or each.transcript_file}
     if table is not None:

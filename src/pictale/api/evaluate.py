@@ -37,7 +37,7 @@ def evaluate(
     corpus: TableLike,
     out: PathLike | None = None,
     *,
-    test: "TableLike | None" = None,
+    test: TableLike | None = None,
     model: PathLike | None = None,
     split: Literal["participant", "recording"] = "participant",
     hold_out: str | None = None,

@@ -37,7 +37,7 @@ class Measures(Tabular):
 
 
 def features(
-    inputs: "TableLike | Sequence[TableLike]",
+    inputs: TableLike | Sequence[TableLike],
     out: PathLike | None = None,
     *,
     set: Names = "acoustic",

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from pictale.corpora.inputs import read_inputs
 from pictale.errors import InputError
@@ -15,8 +15,6 @@ from pictale.options import DECLARED, Options, TableLike, checked
 from pictale.recipe import Recipe, load_recipe
 from pictale.records import Corpus
 from pictale.runtime.executor import Executor
-
-R = TypeVar("R", bound=Tabular)
 
 
 def settle(given: Mapping[str, Any], allowed: Any) -> tuple[Options, Recipe]:
@@ -34,7 +32,7 @@ def settle(given: Mapping[str, Any], allowed: Any) -> tuple[Options, Recipe]:
     return options, recipe
 
 
-def load_inputs(inputs: "TableLike | Sequence[TableLike]", executor: Executor) -> Corpus:
+def load_inputs(inputs: TableLike | Sequence[TableLike], executor: Executor) -> Corpus:
     """Corpora, audio files, transcripts and folders as one corpus, with its warnings told."""
     is_one = isinstance(inputs, str | os.PathLike) or hasattr(inputs, "columns")
     corpus = read_inputs(list(map(as_source, cast(Any, [inputs] if is_one else inputs))))
@@ -43,7 +41,7 @@ def load_inputs(inputs: "TableLike | Sequence[TableLike]", executor: Executor) -
     return corpus
 
 
-def write_report(
+def write_report[R: Tabular](
     result: R, output: Output | None, files: Callable[[R], Mapping[str, str | bytes]]
 ) -> R:
     """The result, which now knows its folder, if it has one."""

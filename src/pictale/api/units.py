@@ -39,7 +39,7 @@ class Drafts(Tabular):
 
 
 def units(
-    inputs: "TableLike | Sequence[TableLike]",
+    inputs: TableLike | Sequence[TableLike],
     out: PathLike | None = None,
     **given: Unpack[RecipeOptions],
 ) -> Drafts:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import av
 from av.container import InputContainer
@@ -28,8 +27,6 @@ ENDINGS = frozenset(
 _THIS_FILE_ONLY = {"protocol_whitelist": "none"}
 # Most of the work of opening a WAV file is the search for another format in disguise.
 _WAV = _THIS_FILE_ONLY | {"max_probe_packets": "4"}
-# Tags are in any encoding. PyAV 19 takes them all, but Python 3.11 has only PyAV 18.
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 _LENGTH_IS_GUESSED = {"mp3", "aac", "amr", "ac3", "mpeg", "mpegts"}
 """Bare streams, whose length FFmpeg estimates from the bit rate."""
 _TAIL_SECONDS = 2
@@ -77,7 +74,7 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.AudioStream]]:
         options = _WAV if path.suffix.lower() == ".wav" else _THIS_FILE_ONLY
         with (
             _File(path) as file,
-            av.open(file, "r", container_options=options, **_ANY_TAGS) as box,
+            av.open(file, "r", container_options=options) as box,
         ):
             if not box.streams.audio:
                 raise RecordingError("has no audio stream", path)

@@ -110,7 +110,7 @@ def check_cut(clip: Clip, header: Header) -> float:
     return seconds
 
 
-def _frames(packets: "Iterable[av.Packet[av.AudioStream]]") -> Iterator[av.AudioFrame]:
+def _frames(packets: Iterable[av.Packet[av.AudioStream]]) -> Iterator[av.AudioFrame]:
     bad = 0
     for packet in packets:
         try:

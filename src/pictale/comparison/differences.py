@@ -82,7 +82,7 @@ def correlations(sample: Sample, measure: int) -> Iterator[Correlation]:
         design = Design.of(sample.picture_shares(measure)[rows], sample.covariates[rows])
         ranks = [stats.rankdata(each[rows]) for each in (values, score)]
         left = list(map(design.residuals, ranks))
-        if design.spare < 3 or not all(map(varies, left, ranks)):
+        if design.spare < 3 or not all(map(varies, left, ranks, strict=True)):
             continue
         r = float(np.clip(stats.pearsonr(*left).statistic, -1 + 1e-12, 1 - 1e-12))
         margin = stats.norm.isf(LEVEL / 2) * math.sqrt((1 + r * r / 2) / (design.spare - 2))

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from scipy import stats
 
 from pictale.arrays import Floats
 
-T = TypeVar("T")
 LEVEL = 0.05
 _TINY = 1e-8
 
@@ -61,7 +60,7 @@ def two_sided(t: float, freedom: float) -> float:
     return float(2 * stats.t.sf(abs(t), freedom))
 
 
-def with_q(rows: Sequence[T]) -> tuple[T, ...]:
+def with_q[T](rows: Sequence[T]) -> tuple[T, ...]:
     """Each with its `p` adjusted over all that have one (Benjamini and Hochberg)."""
     tests: Sequence[Any] = rows
     p = np.array([each.p for each in tests])

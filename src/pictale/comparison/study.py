@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -26,8 +25,6 @@ from pictale.model.provenance import Provenance
 from pictale.model.targets import numbered
 from pictale.records import Exclusion, FeatureTable, Recording
 from pictale.runtime.progress import Progress
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,7 +70,9 @@ class Comparison(Findings):
 def analyse(sample: Sample, progress: Progress) -> Findings:
     """Each kind of test is a family of its own for the false discovery rate."""
 
-    def each_measure(test: Callable[[Sample, int], Iterable[T]], title: str = "") -> tuple[T, ...]:
+    def each_measure[T](
+        test: Callable[[Sample, int], Iterable[T]], title: str = ""
+    ) -> tuple[T, ...]:
         rows: list[T] = []
         for measure in range(count := len(sample.measures)):
             rows += test(sample, measure)
@@ -123,7 +122,7 @@ def sample_of(
     times = timeline(recordings)
     visit = numbered([(x.person, times.time(x), x.visit_order) for x in recordings])
     firsts = np.unique(visit, return_index=True)[1]
-    visits = tuple(recordings[row] for row in firsts)
+    visits = tuple(recordings[row] for row in firsts.tolist())
     person, time = numbered([x.person for x in visits]), np.array(list(map(times.time, visits)))
 
     def at_first_visit(name: str) -> Floats:

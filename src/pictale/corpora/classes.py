@@ -38,7 +38,7 @@ class Classes:
                 return is_positive
         return None
 
-    def relabelled(self, positive: Sequence[str], negative: Sequence[str]) -> "Classes":
+    def relabelled(self, positive: Sequence[str], negative: Sequence[str]) -> Classes:
         """A saved model's classes, under the labels that another study has for them."""
         classes = Classes(tuple(positive) or self.positive, tuple(negative) or self.negative)
         if True in map(self.of, classes.negative) or False in map(self.of, classes.positive):
@@ -48,7 +48,7 @@ class Classes:
             )
         return classes
 
-    def as_in(self, corpus: Corpus) -> "Classes":
+    def as_in(self, corpus: Corpus) -> Classes:
         """The same classes, spelt as a corpus spells them."""
         labels = _labels(corpus)
         positive, negative = (

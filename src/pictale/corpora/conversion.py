@@ -28,9 +28,7 @@ class Conversion:
     """The labels that a person may begin with. If empty, any that is short of the diagnosis."""
 
     @staticmethod
-    def of(
-        labels: Sequence[str], within: str | float | None, starts: Sequence[str]
-    ) -> "Conversion":
+    def of(labels: Sequence[str], within: str | float | None, starts: Sequence[str]) -> Conversion:
         match = _TIME.fullmatch(fold(str(within)))
         if not (labels and match and (number := float(match[1].replace(",", ".")))):
             raise InputError(

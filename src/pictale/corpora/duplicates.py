@@ -110,7 +110,7 @@ def _content(identify: Callable[[Path], object], recording: Recording) -> object
     path = clip.path if clip else recording.transcript_file
     try:
         found = path and identify(path)
-    except (OSError, RecordingError):
+    except OSError, RecordingError:
         return None
     return found and (found, clip and (clip.start, clip.end), recording.task)
 

@@ -67,7 +67,7 @@ def children(folder: Path) -> list[Path]:
     """What a folder holds, less hidden files and what Office and macOS leave behind."""
     try:
         return sorted(each for each in folder.iterdir() if not _is_clutter(each.name))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", folder) from None

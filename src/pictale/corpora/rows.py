@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from pictale.corpora.files import Locator, unique_names
 from pictale.corpora.segments import interviewer_spans
@@ -14,8 +13,6 @@ from pictale.io import cells
 from pictale.io.sheets import Row
 from pictale.languages import language_code
 from pictale.records import Clip, Corpus, Exclusion, Problem, Recording, grouped
-
-T = TypeVar("T")
 
 TASK = "\ttask"
 """The key of `Recording.task`. No column's name can be this."""
@@ -120,7 +117,7 @@ class _RowReader:
 
         return self._cell(row, column, in_range)
 
-    def _cell(self, row: Row, column: str, read: Callable[[str], T]) -> T | None:
+    def _cell[T](self, row: Row, column: str, read: Callable[[str], T]) -> T | None:
         if column not in row.cells:
             return None
         try:

@@ -29,7 +29,7 @@ class Withdrawal:
     rows: Sequence[Recording]
 
     @staticmethod
-    def of(corpus: Corpus, participant: str, gone: Sequence[Recording] = ()) -> "Withdrawal":
+    def of(corpus: Corpus, participant: str, gone: Sequence[Recording] = ()) -> Withdrawal:
         """If the study has lost them already, they are known by what is `gone` from it."""
         everyone = (*corpus.recordings, *corpus.unrecorded)
         own = [

@@ -60,7 +60,7 @@ class _Candidate:
     is_category: bool
 
     @staticmethod
-    def of(values: Sequence[float | str | None]) -> "_Candidate":
+    def of(values: Sequence[float | str | None]) -> _Candidate:
         return _Candidate(as_columns(values), any(isinstance(each, str) for each in values))
 
 

@@ -45,7 +45,7 @@ def curves(predictions: HeldOutPredictions) -> Curves | None:
         [scorer.targets.score, predictions.by_visit(predictions.estimate).mean(0)]
     )
     return Curves(
-        tuple(map(partial(_roc, positive), scorer.log_odds, scorer.folds)),
+        tuple(map(partial(_roc, positive), scorer.log_odds, scorer.folds, strict=True)),
         tuple(np.mean(counts, axis=0).tolist()),
         _calibration(scorer),
         _points(scores[~np.isnan(scores).any(axis=1)]),

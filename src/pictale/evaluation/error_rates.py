@@ -60,7 +60,7 @@ class _Ratio:
     whole: int
 
     @classmethod
-    def of(cls, counts: Sequence[tuple[int, int]]) -> "_Ratio":
+    def of(cls, counts: Sequence[tuple[int, int]]) -> _Ratio:
         parts, wholes = np.array([each for each in counts if each[1]]).reshape(-1, 2).T
         people, whole = len(wholes), int(wholes.sum())
         value = parts.sum() / whole if whole else math.nan
@@ -91,7 +91,7 @@ def error_rates(
         errors = {}
         for label, group in [*sorted(by_label.items()), ("all", own)]:
             people = grouped(group, lambda each: each.person).values()
-            sums = [np.sum([counts[each.name] for each in person], axis=0) for person in people]
+            sums = [np.sum([counts[x.name] for x in person], axis=0).tolist() for person in people]
             wrong, kept = (_Ratio.of([(x[at], x[at + 1]) for x in sums]) for at in (0, 2))
             unit = "characters" if language in _BY_CHARACTER else "words"
             figures = (wrong.whole, wrong.score(), kept.whole, kept.score())

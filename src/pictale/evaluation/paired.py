@@ -30,7 +30,7 @@ class Result:
     rows: Rows
 
     @staticmethod
-    def read(folder: Path) -> "Result":
+    def read(folder: Path) -> Result:
         try:
             classes = json.loads((folder / "metrics.json").read_bytes())["classes"]
             with (folder / "predictions.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -45,7 +45,7 @@ class Result:
             raise InputError(
                 "has no predictions: give a folder that `pictale evaluate` wrote", folder
             ) from None
-        except (KeyError, ValueError, AttributeError, TypeError):
+        except KeyError, ValueError, AttributeError, TypeError:
             raise InputError(
                 "is from an earlier pictale, or was edited: run `pictale evaluate` again", folder
             ) from None

@@ -24,7 +24,7 @@ class Summary:
     sd: float | None
 
     @staticmethod
-    def of(values: Iterable[float | None]) -> "Summary | None":
+    def of(values: Iterable[float | None]) -> Summary | None:
         known = [value for value in values if value is not None]
         sd = stdev(known) if len(known) > 1 else None
         return Summary(len(known), fmean(known), sd) if known else None

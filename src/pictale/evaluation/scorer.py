@@ -44,7 +44,7 @@ class Scorer:
     def predicted(self) -> Mask:
         return self.log_odds > self.threshold
 
-    def by_visit(self) -> "Scorer":
+    def by_visit(self) -> Scorer:
         """A row for each participant's visit, with the mean log-odds of its recordings."""
         if not len(self.targets):
             return self
@@ -56,21 +56,21 @@ class Scorer:
             folds = 0 * folds  # Under the leaky split, a visit belongs to no one fold.
         return self._with(self.targets.by_visit(), log_odds, threshold, folds)
 
-    def take(self, rows: Mask | Indices) -> "Scorer":
+    def take(self, rows: Mask | Indices) -> Scorer:
         log_odds, threshold = self.log_odds[:, rows], self.threshold[:, rows]
         return self._with(self.targets.take(rows), log_odds, threshold, self.folds[:, rows])
 
-    def subgroup(self, rows: Mask, beside: Mask | bool = False) -> "Scorer":
+    def subgroup(self, rows: Mask, beside: Mask | bool = False) -> Scorer:
         """These rows, with any that they stand `beside`. It is empty if they are too few people."""
         is_enough = rows.all() or len(np.unique(self.targets.person[rows])) >= FEWEST_IN_SUBGROUP
         return self.take((rows | beside) & is_enough)
 
-    def with_log_odds(self, log_odds: Floats, folds: Indices | None = None) -> "Scorer":
+    def with_log_odds(self, log_odds: Floats, folds: Indices | None = None) -> Scorer:
         """The same people under other log-odds, which are cut at zero."""
         folds = self.folds if folds is None else folds
         return replace(self, log_odds=log_odds, threshold=np.zeros_like(log_odds), folds=folds)
 
-    def among_alike(self, strata: Indices) -> "Scorer":
+    def among_alike(self, strata: Indices) -> Scorer:
         """The same, but the AUC compares only rows of the same stratum."""
         return replace(self, folds=self.folds * (strata.max() + 1) + strata)
 
@@ -103,7 +103,7 @@ class Scorer:
         counted = {"sensitivity": positive, "specificity": ~positive, "precision": self.predicted}
         return self._share(value, counted[name], is_right)
 
-    def gain(self, name: str, baseline: "Scorer") -> Score:
+    def gain(self, name: str, baseline: Scorer) -> Score:
         """How much higher a score is than the baseline's, with a paired interval."""
         return self.bootstrap.score(self.draws(name) - baseline.draws(name), -1.0, 1.0)
 
@@ -118,7 +118,7 @@ class Scorer:
 
     def _with(
         self, targets: Targets, log_odds: Floats, threshold: Floats, folds: Indices
-    ) -> "Scorer":
+    ) -> Scorer:
         return replace(self, targets=targets, log_odds=log_odds, threshold=threshold, folds=folds)
 
     def _statistic(self, name: str) -> Callable[[Floats], Floats]:

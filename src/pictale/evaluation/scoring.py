@@ -63,7 +63,7 @@ class Overlap:
         trained_on: str | None,
         languages: Iterable[str | None],
         digests: Iterable[str],
-    ) -> "Overlap":
+    ) -> Overlap:
         """The last three describe the training data."""
         known, own = set(digests), list(map(digests_of, tested.recordings))
         related = share_people(trained_on, layout, set(languages) & set(tested.features.languages))

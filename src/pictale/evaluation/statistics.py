@@ -25,7 +25,7 @@ FROM_COUNTS: dict[str, FromCounts] = {
 def counts(weights: Floats, positive: Mask, predicted: Mask) -> Floats:
     """True positives, false negatives, false positives and true negatives."""
     cells = np.eye(4)[2 * ~positive + ~predicted]
-    return (weights @ cells).T
+    return np.asarray(weights @ cells).T
 
 
 def from_counts(name: str, weights: Floats, positive: Mask, predicted: Mask) -> Floats:

@@ -22,7 +22,7 @@ class Features:
     def __len__(self) -> int:
         return len(self.languages)
 
-    def __add__(self, other: "Features") -> "Features":
+    def __add__(self, other: Features) -> Features:
         by_expert = {name: own + other.by_expert[name] for name, own in self.by_expert.items()}
         return Features(
             self.extractors,
@@ -45,7 +45,7 @@ class Features:
     def contrasted(self) -> list[str]:
         return [name for name, each in self.active.items() if each.is_contrasted]
 
-    def take(self, rows: Iterable[int]) -> "Features":
+    def take(self, rows: Iterable[int]) -> Features:
         rows = list(rows)
         return Features(
             self.extractors,
@@ -75,14 +75,14 @@ class Dataset:
     features: Features
     excluded: tuple[Exclusion, ...]
 
-    def __add__(self, other: "Dataset") -> "Dataset":
+    def __add__(self, other: Dataset) -> Dataset:
         return Dataset(
             self.recordings + other.recordings,
             self.features + other.features,
             self.excluded + other.excluded,
         )
 
-    def without(self, excluded: Iterable[Exclusion]) -> "Dataset":
+    def without(self, excluded: Iterable[Exclusion]) -> Dataset:
         """A recording that is excluded twice keeps its first reason."""
         lost = {each.recording: each for each in reversed(list(excluded))}
         rows = [row for row, each in enumerate(self.recordings) if each.name not in lost]

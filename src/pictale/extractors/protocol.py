@@ -163,7 +163,7 @@ def blaming(name: str, failure: str) -> Iterator[None]:
     """Turns a fault in an extractor's code into a message that says where it lies."""
     try:
         yield
-    except (PictaleError, MemoryError):
+    except PictaleError, MemoryError:
         raise
     except Exception as error:  # Someone else's code may fail in any way.
         places = (

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator, Sequence, Set
 from importlib.metadata import EntryPoint, PackageNotFoundError, entry_points
 from pathlib import Path
-from typing import TypeVar
 
 from pictale.errors import InputError
 from pictale.extractors.protocol import NEEDS, Extractor, blaming
@@ -15,8 +14,6 @@ from pictale.io.cells import fold
 from pictale.io.files import file_digest
 from pictale.recipe import EXPERTS, JOINT, Recipe
 from pictale.runtime.cache import library_versions
-
-E = TypeVar("E", bound=Extractor)
 
 GROUP = "pictale.extractors"
 """The entry points under which a package offers its extractors."""
@@ -26,7 +23,7 @@ _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _registered: dict[str, type[Extractor]] = {}
 
 
-def register(extractor: type[E]) -> type[E]:
+def register[E: Extractor](extractor: type[E]) -> type[E]:
     """Make an extractor known to this program under its name, in place of any earlier one."""
     name = _checked(extractor).name
     if name in _BUILT_IN:

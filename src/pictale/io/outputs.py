@@ -164,7 +164,7 @@ class Output:
     def _ledger(self) -> Ledger:
         try:
             ledger: Ledger = json.loads((self.folder / _LEDGER).read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return {}
         return ledger
 

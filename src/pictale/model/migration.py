@@ -3,17 +3,15 @@
 import json
 import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pictale.recipe import JOINT, Recipe
-
-T = TypeVar("T")
 
 _COLUMNS = Path(__file__).with_name("format_1_columns.json")
 """The acoustic measures and the markers of the first release, in its order. Never change them."""
 
 
-def from_format_1(
+def from_format_1[T](
     old: dict[str, Any], weights: dict[str, T], recipe: Recipe
 ) -> tuple[dict[str, Any], dict[str, T]]:
     """The content of `model.json`, and the weights."""

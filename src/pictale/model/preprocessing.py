@@ -27,7 +27,7 @@ class Preprocessor:
     scalings: Mapping[str, Scaling] = field(default_factory=dict)
 
     @staticmethod
-    def fit(features: Features, targets: Targets, languages: Languages) -> "Preprocessor":
+    def fit(features: Features, targets: Targets, languages: Languages) -> Preprocessor:
         learnt: dict[str, Any] = {}
         columns, scalings = {}, {}
         for name, extractor in features.active.items():

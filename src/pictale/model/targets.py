@@ -42,13 +42,13 @@ class Targets:
     def __len__(self) -> int:
         return len(self.positive)
 
-    def take(self, rows: Indices | Mask) -> "Targets":
+    def take(self, rows: Indices | Mask) -> Targets:
         return Targets(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def people(self, positive: bool) -> int:
         return len(np.unique(self.person[self.positive == positive]))
 
-    def by_visit(self) -> "Targets":
+    def by_visit(self) -> Targets:
         """One entry a visit, in the order of `visit_means`."""
         return replace(self.take(self.first_rows()), score=self.visit_means(self.score))
 
@@ -56,7 +56,7 @@ class Targets:
         """The first recording of each visit, in the order of `visit_means`."""
         return np.unique(self.visit, return_index=True)[1]
 
-    def ungrouped(self) -> "Targets":
+    def ungrouped(self) -> Targets:
         """As if every recording came from another person, which is how scores get inflated."""
         return replace(self, person=np.arange(len(self)), visit=np.arange(len(self)))
 

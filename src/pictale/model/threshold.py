@@ -24,7 +24,7 @@ class Decision:
     """The log-odds above which the verdict is positive."""
 
     @staticmethod
-    def uncalibrated(factors: int, experts: int, prevalence: float) -> "Decision":
+    def uncalibrated(factors: int, experts: int, prevalence: float) -> Decision:
         """The network's own probabilities, cut at one half."""
         return Decision(
             Calibration.identity(factors), Calibration.identity(experts), prevalence, 0.0, 0.0
@@ -33,7 +33,7 @@ class Decision:
     @staticmethod
     def fit(
         factors: Floats, alone: Floats, targets: Targets, languages: Languages, recipe: Recipe
-    ) -> "Decision":
+    ) -> Decision:
         """From the log-odds that an ensemble's members gave to people they were not trained on.
 
         Without a wanted sensitivity, the threshold is the prevalence, which suits UAR.
@@ -56,7 +56,7 @@ class Decision:
             self.prior + np.nansum(self.together.evidence(factors, languages), axis=1)
         )
 
-    def assuming(self, prevalence: float) -> "Decision":
+    def assuming(self, prevalence: float) -> Decision:
         """The probabilities for a clinic with another share of positives. Verdicts stay."""
         shift = float(logit(prevalence) - logit(self.prevalence))
         return replace(

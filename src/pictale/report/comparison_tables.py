@@ -1,7 +1,7 @@
 """The tables of a comparison. Each shows its surest rows, and a CSV file has them all."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from pictale.report.table import Entry, ReportTable
 from pictale.report.tables import flow_table, population_table
 from pictale.report.wording import UNKNOWN, capitalised, column_name, p_value, percent, significant
 
-T = TypeVar("T")
 MOST_ROWS, _FEWEST_ROWS = 60, 10
 
 
@@ -34,7 +33,7 @@ def tables(comparison: Comparison) -> dict[str, ReportTable]:
     return {name: table for name, table in every.items() if table}
 
 
-def surest(rows: Iterable[T], fewest: int = _FEWEST_ROWS, most: int = MOST_ROWS) -> list[T]:
+def surest[T](rows: Iterable[T], fewest: int = _FEWEST_ROWS, most: int = MOST_ROWS) -> list[T]:
     """The clear findings, and then the nearest to being one, up to `fewest`."""
     tests: Iterable[Any] = rows
     ranked = sorted((each for each in tests if not np.isnan(each.p)), key=lambda each: each.p)

@@ -54,7 +54,7 @@ def thumbnail(path: Path | None, width: int) -> tuple[str | None, int]:
     """A picture as a data address, and its height. One that cannot be read is left blank."""
     try:
         return _encoded(path, path.stat().st_mtime, width) if path else (None, width * 5 // 8)
-    except (OSError, RecordingError):
+    except OSError, RecordingError:
         return thumbnail(None, width)
 
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import numpy as np
 import safetensors.numpy
@@ -24,8 +24,6 @@ from pictale.audio import Samples
 from pictale.audio.decoding import Decoded, decode_clip
 from pictale.io.files import file_digest, replacing
 from pictale.records import Clip
-
-T = TypeVar("T")
 
 _VERSION = 4
 """Raise it when what underlies every step changes, such as how audio is decoded."""
@@ -48,10 +46,10 @@ class Cache:
     owner: Clip | None = None
     """The recording that new entries are of, so that it can be forgotten."""
 
-    def of(self, owner: Clip | None) -> "Cache":
+    def of(self, owner: Clip | None) -> Cache:
         return replace(self, owner=owner)
 
-    def value(self, step: str, key: object, kind: type[T], compute: Callable[[], T]) -> T:
+    def value[T](self, step: str, key: object, kind: type[T], compute: Callable[[], T]) -> T:
         """The record that `compute` gives, which runs only if `key` is new to `step`."""
         adapter = _adapter(kind)
         stored = self._bytes(step, key, lambda: adapter.dump_json(compute()))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 from threadpoolctl import threadpool_limits
 
@@ -19,20 +19,17 @@ from pictale.runtime.cache import Cache
 from pictale.runtime.cluster import Cluster, Submit
 from pictale.runtime.progress import Progress
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 _MOST_NOTES = 10
 
 
 @dataclass(frozen=True)
-class Batch(Generic[R]):
+class Batch[R]:
     """What came of some recordings: results by name, in the order given, and the failures."""
 
     done: dict[str, R]
     failed: tuple[Exclusion, ...] = ()
 
-    def then(self, step: "Batch[R]") -> "Batch[R]":
+    def then(self, step: Batch[R]) -> Batch[R]:
         """After a further step on some of them."""
         lost = {each.recording for each in step.failed}
         done = {name: each for name, each in (self.done | step.done).items() if name not in lost}
@@ -64,7 +61,7 @@ class Executor:
             raise InputError(f"the cache {folder} is a file: give a folder")
         return cls(
             Cache(folder.absolute()),
-            jobs or _usable_cores(),
+            jobs or os.process_cpu_count() or 1,
             options.get("device", "auto"),
             options.get("progress") or Progress(),
             None if scheduler is None else Cluster.at(scheduler),
@@ -93,7 +90,7 @@ class Executor:
         """How many of `map`'s tasks one process runs at a time."""
         return self.cluster.threads(self.progress) if self.cluster else self.jobs
 
-    def map(self, title: str, task: Callable[[T], R], items: Mapping[str, T]) -> Batch[R]:
+    def map[T, R](self, title: str, task: Callable[[T], R], items: Mapping[str, T]) -> Batch[R]:
         """Run `task` on the items, side by side. A `RecordingError` fails its item alone."""
         if not items:
             return Batch({})
@@ -128,8 +125,3 @@ def _threads(count: int) -> Iterator[Submit]:
             yield pool.submit
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _usable_cores() -> int:
-    # A cluster job may use only some of its node's cores.
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

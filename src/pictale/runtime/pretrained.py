@@ -7,13 +7,10 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 from pictale.errors import ModelUnavailableError, first_line
 from pictale.runtime.cache import fingerprint
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHTS_FILES = ("model*.safetensors", "pytorch_model*.bin", "model.bin")
@@ -60,7 +57,7 @@ class Pretrained:
         return tokenizer
 
 
-class LoadedOnce(Generic[P, T]):
+class LoadedOnce[**P, T]:
     """Remembers what `load` returns, and lets one thread at a time load a model."""
 
     def __init__(self, load: Callable[P, T]) -> None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import batched, chain
 
 from pictale.audio import Samples
 from pictale.spans import Flag, Span, Spans, around, hull, total, widened, within, without
@@ -47,10 +47,10 @@ class Hypothesis:
     words: tuple[TimedWord, ...] = ()
     flags: tuple[Flag, ...] = ()
 
-    def __add__(self, later: "Hypothesis") -> "Hypothesis":
+    def __add__(self, later: Hypothesis) -> Hypothesis:
         return Hypothesis(self.words + later.words, self.flags + later.flags)
 
-    def in_order(self) -> "Hypothesis":
+    def in_order(self) -> Hypothesis:
         return replace(self, words=tuple(sorted(self.words, key=lambda word: word.span.start)))
 
 
@@ -95,7 +95,7 @@ class Recognizer:
         windows = speech_windows(self.speech, self.samples, FULL - TAIL)
         if windows[1:]:  # It must be cut in any case.
             windows = speech_windows(self.speech, self.samples, _WINDOW - TAIL)
-        return [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
+        return list(batched(windows, _BATCH, strict=False))
 
     def _encode(self, windows: Sequence[Window], tail: float = TAIL) -> _Batch:
         seconds = max(LEAST_INPUT, *(window.duration + tail for window in windows))

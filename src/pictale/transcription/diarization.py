@@ -7,7 +7,7 @@ all vectors alike, and a small group, whose mean is unsure, do not move it much.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -29,8 +29,6 @@ _MOST_SCATTER = 0.28
 _SHRINKAGE, _SEEDS, _CLEAR_SHARE = 8, 12, 0.6
 _CHANGE_COST = 0.5
 """In seconds of clear speech. Speakers change mostly in silence."""
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Voice:
         pairs = weight**2 - float(weights @ weights)
         return cls(summed / weight, (float(summed @ summed) - own) / pairs, weight)
 
-    def separation(self, other: "Voice") -> float:
+    def separation(self, other: Voice) -> float:
         return self.square + other.square - 2 * float(self.mean @ other.mean)
 
     def nearness(self, vectors: Floats) -> Floats:
@@ -185,7 +183,7 @@ def is_one_voice(passages: Passages, kept: Mask, others: Sequence[Mask]) -> bool
     return is_alike and speaks_most(dict(enumerate(seconds))) == 0
 
 
-def speaks_most(seconds: Mapping[T, float]) -> T | None:
+def speaks_most[T](seconds: Mapping[T, float]) -> T | None:
     """The one who clearly speaks most, if anyone does."""
     most = max(seconds, key=seconds.__getitem__)
     return most if seconds[most] >= _CLEAR_SHARE * sum(seconds.values()) else None

@@ -87,7 +87,7 @@ def crowds(words: Sequence[TimedWord]) -> list[range]:
 
 
 def _runs(marks: Sequence[bool]) -> list[range]:
-    return list(map(range, *runs(marks)))
+    return list(map(range, *runs(marks), strict=True))
 
 
 def _missed(words: Sequence[TimedWord], speech: Spans) -> list[Span]:

@@ -13,6 +13,7 @@ import tempfile
 import zipfile
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,7 @@ def embed(spectrograms: Sequence[Vectors], marks: Sequence[int]) -> Vectors:
     """
     model = weights(weights_file())
     longest_first = np.argsort([-len(each) for each in spectrograms], kind="stable")
-    batches = np.split(longest_first, range(_BATCH, len(spectrograms), _BATCH))
+    batches = batched(longest_first.tolist(), _BATCH, strict=False)
     states = [_states(model, [_levelled(spectrograms[i]) for i in b], marks) for b in batches]
     vectors = np.concatenate(states, axis=1) @ model["linear.weight"].T + model["linear.bias"]
     return unit(np.maximum(vectors, 0))[:, np.argsort(longest_first)]

@@ -41,7 +41,7 @@ class Engine:
     device: str = field(default="cpu", compare=False)
     workers: int = field(default=1, compare=False)
 
-    def load(self) -> "Whisper":
+    def load(self) -> Whisper:
         return _load(self.folder, self.device, self.workers)
 
     def unload(self) -> None:

@@ -36,7 +36,7 @@ class Groups(BaseModel):
         labels = {each.label for each in corpus.recordings}
         try:
             chosen = cls.model_validate_json(folder.groups.read_bytes())
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             with suppress(InputError):
                 usual = choose_classes(corpus, usual.positive, usual.negative)
             chosen = cls(**vars(usual.as_in(corpus)))

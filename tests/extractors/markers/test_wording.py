@@ -161,7 +161,7 @@ def test_any_text_gives_possible_values(text, language):
 @given(st.lists(st.sampled_from(["", " "]), min_size=9, max_size=9))
 def test_spaces_in_mandarin_change_nothing(spaces):
     text = "小男孩在厨房偷饼干"
-    spaced = "".join(map(str.__add__, text, spaces))
+    spaced = "".join(map(str.__add__, text, spaces, strict=True))
     assert markers(spaced, "zh") == markers(text, "zh")
 
 

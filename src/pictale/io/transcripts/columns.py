@@ -43,7 +43,7 @@ def as_labelled_lines(lines: Sequence[str]) -> tuple[list[str], tuple[str, ...]]
 def _cells(line: str, separator: str) -> Row:
     try:
         (cells,) = csv.reader([line.strip("| ")], delimiter=separator, strict=True)
-    except (csv.Error, ValueError):
+    except csv.Error, ValueError:
         cells = line.split(separator)
     return list(map(tidy, cells))
 

@@ -5,13 +5,9 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from pictale.records import Clip, Speaker, Transcript, Turn, Word
 from pictale.spans import Flag, Span
-
-Stretch = TypeVar("Stretch", Turn, Span, Flag)
-Spoken = TypeVar("Spoken", Word, Turn)
 
 LATEST = 1e7
 """No time in a transcript is later than this many seconds."""
@@ -41,7 +37,7 @@ def turn_of(words: Sequence[Word]) -> Turn:
     return turn_at(extent(words), words[0].speaker, words)
 
 
-def by_speaker(items: Iterable[Spoken]) -> list[list[Spoken]]:
+def by_speaker[Spoken: (Word, Turn)](items: Iterable[Spoken]) -> list[list[Spoken]]:
     return [list(run) for _, run in itertools.groupby(items, lambda item: item.speaker)]
 
 
@@ -133,7 +129,9 @@ def _dealt_by_time(runs: Iterable[Sequence[Word]], turns: Iterable[Turn]) -> lis
     return sorted([*filled, *strays], key=_start)
 
 
-def _clipped(items: Iterable[Stretch], clip: Clip) -> tuple[Stretch, ...]:
+def _clipped[Stretch: (Turn, Span, Flag)](
+    items: Iterable[Stretch], clip: Clip
+) -> tuple[Stretch, ...]:
     first, last = clip.start, clip.end or math.inf
     kept = []
     for item in items:
@@ -153,7 +151,7 @@ def _within(turns: Sequence[Turn], clip: Clip) -> Iterator[Turn]:
             yield from _clipped([replace(turn, words=words)], clip)
 
 
-def _middles(items: Sequence[Spoken], otherwise: float) -> Iterator[float]:
+def _middles[Spoken: (Word, Turn)](items: Sequence[Spoken], otherwise: float) -> Iterator[float]:
     """What has no times goes with the one before it, or at first with the one after."""
     spans = list(map(span_of, items))
     now = next(filter(None, spans), Span(otherwise, otherwise))

@@ -42,6 +42,12 @@ def test_the_result_goes_to_standard_output_and_progress_to_standard_error(tmp_p
     assert "Training: 2 of 2" in done.stderr
 
 
+def test_no_library_reports_leaks_after_training(tmp_path):
+    manifest, table = table_study(tmp_path)
+    done = run("train", manifest, "--table", table, "--folds", 2, "--out", tmp_path / "out")
+    assert (done.returncode, "leak" in done.stderr.replace(tmp_path.name, "")) == (0, False)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

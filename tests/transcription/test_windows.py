@@ -51,6 +51,13 @@ def test_a_word_does_not_take_in_the_pause_before_it():
     assert (first.span.start, second.span.start, second.span.end) == pytest.approx((1, 6, 7))
 
 
+def test_the_first_word_after_a_pause_is_not_put_before_it():
+    stretches = (Span(1, 2), Span(6, 7))
+    words = [TimedWord("a", Span(0, 0.85)), TimedWord("b", Span(0.85, 1.45))]
+    _, second = placed(words, Window(widened(stretches, 0.1)), stretches)
+    assert second.span.start == pytest.approx(6)
+
+
 @given(speech(longest=3), st.lists(st.floats(0, 1), min_size=2, max_size=30))
 def test_words_lie_inside_speech_in_order_whatever_the_alignment(stretches, shares):
     window = Window(widened(stretches, 0.1))

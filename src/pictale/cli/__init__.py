@@ -56,5 +56,11 @@ def _pictale(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name must not crash an ASCII terminal.
         sys.stdout.reconfigure(errors="backslashreplace")
-    atexit.register(gc.freeze)  # Or it would spend a second on collecting PyTorch's objects.
+    atexit.register(_skip_last_collection)
     app(prog_name="pictale")
+
+
+def _skip_last_collection() -> None:
+    """It takes a second with PyTorch loaded. Triton, which training imports, would report leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()

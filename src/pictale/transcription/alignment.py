@@ -12,6 +12,7 @@ from pictale.transcription.windows import Window
 LEADS = {"zh": 0.1}
 """Seconds by which attention reaches a token before it is heard: in Mandarin, half a syllable."""
 _SHORTEST_WORD = 0.02
+_LAST_PART_WEIGHT = 3
 
 
 class SpeechClock:
@@ -33,7 +34,8 @@ class SpeechClock:
         """Words' times on this clock, as times of the recording.
 
         Whisper's alignment leaves no time between words, so one of them takes in each pause. Here
-        a word keeps only its longest part that has no pause in it.
+        a word keeps only its longest part that has no pause in it. Its last part counts most, since
+        the first word after a pause is often given the fading end of the one before.
         """
         return [self._longest_part(span) for span in _spaced(spans, self.stops[-1])]
 
@@ -42,7 +44,8 @@ class SpeechClock:
         first = max(first - 1, 0)
         offset = self.stops[first]
         parts = Window(self._runs[first:last]).locate(Span(span.start - offset, span.end - offset))
-        return max(parts, key=lambda part: part.duration, default=self._runs[first])
+        weighted = {x: x.duration * (_LAST_PART_WEIGHT if x == parts[-1] else 1) for x in parts}
+        return max(weighted, key=weighted.__getitem__, default=self._runs[first])
 
 
 def placed(

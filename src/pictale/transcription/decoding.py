@@ -9,7 +9,18 @@ from functools import partial
 from itertools import batched, chain
 
 from pictale.audio import Samples
-from pictale.spans import Flag, Span, Spans, around, hull, total, widened, within, without
+from pictale.spans import (
+    Flag,
+    Span,
+    Spans,
+    around,
+    hull,
+    total,
+    untouched,
+    widened,
+    within,
+    without,
+)
 from pictale.text.fillers import may_be_filler
 from pictale.transcription.alignment import LEADS, placed
 from pictale.transcription.faults import (
@@ -19,8 +30,10 @@ from pictale.transcription.faults import (
     is_mostly,
     is_suspect,
     loops,
+    saying_time,
     sentences_in,
     skipped,
+    too_brief,
     unstretched,
 )
 from pictale.transcription.fillers import PROMPTS, with_fillers
@@ -107,19 +120,43 @@ class Recognizer:
         return sum((self._finished(*each, language) for each in attempts), Hypothesis())
 
     def _finished(self, window: Window, attempt: _Attempt, language: str) -> Hypothesis:
-        """Whisper drops a sentence in another language, or garbles it, unless it hears it alone."""
-        foreign = functools.cache(partial(self._in_other_language, window, language))
-        heard, passages = attempt.hypothesis, sentences_in(self._own(window))
-        suspects = [x for x in passages if is_suspect(x, heard.words, heard.flags, language)]
-        if not any(map(foreign, suspects[:2])):  # What follows such a sentence is often lost too.
+        """Some sentences come right only when heard alone. The rest is then heard without them."""
+        heard = attempt.hypothesis
+        apart = self._foreign(window, heard, language) or self._passed_over(window, heard, language)
+        if not apart:
             return self._mended(window, attempt, language)
-        found = sum(filter(None, map(foreign, passages)), Hypothesis())
-        others = widened(filter(foreign, passages), MARGIN)
+        found, others = sum(apart.values(), Hypothesis()), widened(apart, MARGIN)
         if without(self._own(window), others):
             rest = Window(without(window.pieces, others))
             (again,) = self._try(self._encode([rest]), language)
             found += self._mended(rest, again, language)
         return found.in_order()
+
+    def _foreign(self, window: Window, heard: Hypothesis, language: str) -> dict[Span, Hypothesis]:
+        """Whisper drops a sentence in another language, or garbles it."""
+        foreign = functools.cache(partial(self._in_other_language, window, language))
+        passages = sentences_in(self._own(window))
+        suspects = [x for x in passages if is_suspect(x, heard.words, heard.flags, language)]
+        if not any(map(foreign, suspects[:2])):  # What follows such a sentence is often lost too.
+            return {}
+        return {x: found for x in passages if (found := foreign(x))}
+
+    def _passed_over(
+        self, window: Window, heard: Hypothesis, language: str
+    ) -> dict[Span, Hypothesis]:
+        """Sentences that have some words, but twice as many when they are heard alone."""
+        own, flagged = self._own(window), [Span(flag.start, flag.end) for flag in heard.flags]
+        found: dict[Span, Hypothesis] = {}
+        for passage in untouched(too_brief(heard.words, own), flagged):
+            if not without(own, [passage]):
+                continue
+            alone = self._encode([_part(window, passage)])
+            (again,) = self._try(alone, language)
+            if saying_time(again.hypothesis.words, passage) > 2 * saying_time(heard.words, passage):
+                is_sound = not again.doubt and self._is_speech(alone, language)
+                lost = Hypothesis(flags=(Flag(MISSED, passage.start, passage.end),))
+                found[passage] = again.hypothesis if is_sound else lost
+        return found
 
     def _mended(self, window: Window, attempt: _Attempt, language: str) -> Hypothesis:
         return self._filled(window, self._repaired(window, attempt, language).hypothesis, language)
@@ -156,9 +193,8 @@ class Recognizer:
         return pack(hole.pieces, self.samples, 0.7 * hole.duration) if is_long else []
 
     def _alone(self, hole: Window, language: str) -> Hypothesis | None:
-        """None if it seems to be no speech. Whisper would find words even in a cough."""
         batch = self._encode([hole])
-        if total(self._own(hole)) <= _COUGH and self._clear_language(batch) != language:
+        if not self._is_speech(batch, language):
             return None
         (attempt,) = self._try(batch, language)
         if not attempt.only_missed:
@@ -166,10 +202,15 @@ class Recognizer:
         found = self._filled(hole, attempt.hypothesis, language)
         return found if found.words else None
 
+    def _is_speech(self, alone: _Batch, language: str) -> bool:
+        """Whisper would find words even in a cough."""
+        is_long = total(self._own(alone.windows[0])) > _COUGH
+        return is_long or self._clear_language(alone) == language
+
     def _in_other_language(self, window: Window, language: str, passage: Span) -> Hypothesis | None:
         if not self.whisper.is_multilingual:
             return None
-        alone = self._encode([Window(within(window.pieces, widened([passage], MARGIN)))])
+        alone = self._encode([_part(window, passage)])
         if (spoken := self._clear_language(alone)) is None or spoken == language:
             return None
         flag = Flag("other_language", passage.start, passage.end)
@@ -248,6 +289,10 @@ class Recognizer:
             doubt,
             not ran_on and all(each.kind == MISSED for each in faults),
         )
+
+
+def _part(window: Window, passage: Span) -> Window:
+    return Window(within(window.pieces, widened([passage], MARGIN)))
 
 
 def _flag_in_recording(fault: Flag, window: Window) -> Flag:

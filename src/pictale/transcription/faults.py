@@ -16,6 +16,8 @@ _CROWD = 5
 _INSTANT = 0.045
 _LEAST_MISSED = 0.9
 """Seconds of speech without a word: more than a breath or a drawn-out syllable."""
+_DRAWL = 0.5
+"""Seconds by which a word may be drawn out."""
 _NEARBY, _SLIVER = 3.0, 0.35
 """Seconds: how far a missed passage may grow to reach a pause, and how little of it is ignored."""
 _SENTENCE_GAP, _SHORTEST_SENTENCE = 0.6, 1.2
@@ -65,6 +67,21 @@ def is_suspect(
     return is_mostly(passage, missed) or has_other_script or not any(map(str.isalpha, text))
 
 
+def too_brief(words: Sequence[TimedWord], speech: Spans) -> Spans:
+    """The sentences whose words would fill under half of them.
+
+    They may be drawn out. Or Whisper skipped one, and the alignment lent it the next one's start.
+    """
+    sentences = (x for x in merged(speech, _SENTENCE_GAP) if x.duration >= _LEAST_MISSED)
+    return tuple(x for x in sentences if 0 < 2 * saying_time(words, x) < total(within(speech, [x])))
+
+
+def saying_time(words: Sequence[TimedWord], passage: Span) -> float:
+    """The seconds that the words in a passage usually take."""
+    own = (x for x in words if x.span.start < passage.end and passage.start < x.span.end)
+    return sum(_longest(x.text) - _DRAWL for x in own)
+
+
 def loops(words: Sequence[TimedWord]) -> list[range]:
     """The words by which a phrase goes on repeating, after its first two rounds."""
     texts = [letters(word.text) for word in words]
@@ -103,4 +120,4 @@ def _longest(text: str) -> float:
     """The most seconds that a word takes to say."""
     if may_be_filler(text):
         return 2.0
-    return 0.5 + sum(0.5 if c.isdigit() else 0.08 if c.isascii() else 0.25 for c in text.strip())
+    return _DRAWL + sum(0.5 if c.isdigit() else 0.08 if c.isascii() else 0.25 for c in text.strip())

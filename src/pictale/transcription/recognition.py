@@ -25,7 +25,7 @@ from pictale.transcription.vad import levelled
 from pictale.transcription.whisper import Engine
 from pictale.transcription.word_times import needs_whisper, with_word_times
 
-_VERSION = 7
+_VERSION = 8
 """Raise it whenever the same speech would give other words or times."""
 _USUAL_RANGE_DB = 8
 """Whisper skips speech that is much softer than the rest, so that is turned up."""

@@ -9,8 +9,9 @@ install: $(INSTALLED)
 demo: $(INSTALLED)
 	$(BIN)/pictale demo --out pictale-demo
 
+# Each process needs about 4 GB.
 test: $(INSTALLED) browser pipelines checkers
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # With no model to be had, a test that needs one and is not marked as slow fails here.
 quick: $(INSTALLED)
@@ -43,7 +44,8 @@ pipelines: $(INSTALLED)
 		|| echo "Install spaCy's small English and Chinese pipelines to test the syntax too."
 
 # R checks the statistics, and LaTeX sets the tables. Without them those tests skip, except in CI.
-checkers:
+# It waits for the browser, since only one apt-get can run at a time.
+checkers: browser
 	@{ Rscript -e 'for (x in c("lme4", "psych", "clubSandwich")) loadNamespace(x)' && kpsewhich booktabs.sty; } >/dev/null 2>&1 \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes --no-install-recommends \
 			r-base-core r-cran-lme4 r-cran-psych r-cran-clubsandwich texlive-latex-recommended; } \

@@ -122,10 +122,10 @@ class Recognizer:
     def _finished(self, window: Window, attempt: _Attempt, language: str) -> Hypothesis:
         """Some sentences come right only when heard alone. The rest is then heard without them."""
         heard = attempt.hypothesis
-        apart = self._foreign(window, heard, language) or self._passed_over(window, heard, language)
-        if not apart:
-            return self._mended(window, attempt, language)
-        found, others = sum(apart.values(), Hypothesis()), widened(apart, MARGIN)
+        odd = self._foreign(window, heard, language) or self._passed_over(window, heard, language)
+        found = sum(odd.values(), Hypothesis())
+        if not (others := widened((x for x in odd if odd[x].words), MARGIN)):
+            return self._mended(window, attempt, language) + found
         if without(self._own(window), others):
             rest = Window(without(window.pieces, others))
             (again,) = self._try(self._encode([rest]), language)
@@ -144,7 +144,10 @@ class Recognizer:
     def _passed_over(
         self, window: Window, heard: Hypothesis, language: str
     ) -> dict[Span, Hypothesis]:
-        """Sentences that have some words, but twice as many when they are heard alone."""
+        """Sentences that have some words, but twice as many when they are heard alone.
+
+        Those that may be no speech get only a flag.
+        """
         own, flagged = self._own(window), [Span(flag.start, flag.end) for flag in heard.flags]
         found: dict[Span, Hypothesis] = {}
         for passage in untouched(too_brief(heard.words, own), flagged):

@@ -52,9 +52,8 @@ def detect_speech(samples: Samples) -> Spans:
     likelihood, faint, is_voiced = _faint_speech(samples, level, plain)
     sure: list[Span] = []
     voiced: list[Span] = []
-    for frames in merged(
-        map(Span, *runs((plain > _OFFSET) | faint), strict=True), _SHORTEST_SILENCE / _SECONDS
-    ):
+    candidates = map(Span, *runs((plain > _OFFSET) | faint), strict=True)
+    for frames in merged(candidates, _SHORTEST_SILENCE / _SECONDS):
         own = slice(int(frames.start), int(frames.end))
         buried = _BURIED_SECONDS_A_DB * max(_CLEAR_DB - float(above[own].max()), 0)
         span = Span(own.start * _SECONDS - buried / 2, own.stop * _SECONDS + buried)

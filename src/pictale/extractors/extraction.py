@@ -72,6 +72,8 @@ def without_silent(dataset: Dataset, recipe: Recipe) -> Dataset:
 
     def reason(recording: Recording) -> str:
         lacks = [NEEDS[x] for x in NEEDS if x in needs and input_key(recording, x, recipe) is None]
+        if recording.interviewer and NEEDS["audio"] in lacks:
+            return "too little sound is left once the voice taken for the examiner's is removed"
         if NEEDS["words"] in lacks:  # Then content units would be of no use either.
             lacks = [each for each in lacks if each != NEEDS["content"]]
         return "no expert has an input: " + ("; ".join(lacks) or f"{some(list(telling))} abstained")

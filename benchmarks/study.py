@@ -3,6 +3,7 @@
     python benchmarks/study.py FOLDER DISVOICE_PYTHON [--asr MODEL] [--participants N]
 
 FOLDER holds a manifest.csv with path, participant and label (NC and one other), and no images.
+Each label needs three people or more.
 docs/acoustic.md says how to install DisVoice. Both sides use every core and no GPU. Downloading
 and converting models is not timed; starting Python and loading them is.
 """

@@ -99,8 +99,12 @@ def harder(folder: Path, model: Model, language: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         sets = {x: (list(degraded(files, x, Path(scratch, x))), truths) for x in CONDITIONS}
         sets["demo"] = demo(language, Path(scratch))
+        # Each Mandarin file mixes voices, and all their words are scored.
+        recipe = Path(scratch, "recipe.toml")
+        recipe.write_text("[transcription]\nremove_interviewer = false\n")
+        ours = partial(pictale_command, recipe=recipe)
         for name, (own, said) in sets.items():
-            for tool, command in (("pictale", pictale_command), ("faster-whisper", peer_command)):
+            for tool, command in (("pictale", ours), ("faster-whisper", peer_command)):
                 print_errors(run(f"{name}, {tool}", partial(command, own, model))[0], said, model)
 
 
@@ -118,8 +122,11 @@ def fillers(folder: Path, model: Model) -> None:
     print(f"    um and uh: {right} of {sum(said)}; {sum(written)} written")
 
 
-def pictale_command(files: Sequence[Path], model: Model, out: Path) -> Command:
+def pictale_command(
+    files: Sequence[Path], model: Model, out: Path, recipe: Path | str = "default"
+) -> Command:
     options = ["--asr", model.name, "--device", model.device, "--cache", out.parent / "cache"]
+    options += ["--recipe", recipe]
     return [sys.executable, "-m", "pictale", "transcribe", *files, "--out", out, *options]
 
 

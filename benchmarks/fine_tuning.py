@@ -61,7 +61,7 @@ def clock(device: torch.device) -> float:
     return time.perf_counter()
 
 
-def ours(study: Recordings, device: torch.device) -> float:
+def ours(study: Recordings, wanted: str) -> float:
     speech, text = EncoderSpec("speech", fetch(WHISPER)), EncoderSpec("text", fetch(BERT))
     inputs = {
         "speech": tuple(Feature(speech.prepare(samples), encoder=speech) for samples, _ in study),
@@ -73,6 +73,7 @@ def ours(study: Recordings, device: torch.device) -> float:
     )
     targets = Targets(person % 2 == 0, person, person, 0 * person, person % 3, np.nan * person)
     recipe, times = PAPER.changed({"training": {"epochs": 2}}), []
+    device = torch_device(wanted, os.cpu_count())  # Only now: loading an encoder leaves one thread.
     train_member(
         shape_of(features),
         features,
@@ -128,7 +129,7 @@ def main() -> None:
     study = recordings(arguments.data, arguments.recordings, arguments.seconds)
     # The plain loop goes first, while PyTorch still has its own settings.
     their_time = plain(study, torch.device(arguments.device))
-    our_time = ours(study, torch_device(arguments.device, os.cpu_count()))
+    our_time = ours(study, arguments.device)
     hours = our_time / len(study) * BATCH * TAUKADIAL_STEPS / 3600
     print(f"pictale {our_time:.1f} s, plain {their_time:.1f} s")
     print(f"{their_time / our_time:.2f} times as fast. At TAUKADIAL's size: {hours:.1f} hours.")
